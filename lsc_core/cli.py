@@ -1,0 +1,108 @@
+"""The `lsc` command. Each subcommand imports what it needs, so that `--help` answers at once."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lsc_core.errors import LscError, NotebookFailed
+
+Command = Callable[..., None]
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (LscError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        except NotebookFailed as error:
+            raise click.ClickException(f"{error}. See failed.ipynb in the output folder.") from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="lsc_core")
+def main() -> None:
+    """Lexical semantic change: reproduce Temporal Referencing, and train word vectors fast."""
+
+
+def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+_reading = _options(
+    click.option(
+        "--min-count", type=int, help="Fewest uses of a word.  [default: 100; less under 10M tokens]"
+    ),
+    click.option("--years", metavar="FIRST-LAST", help="Keep only these years."),
+    click.option(
+        "--genres", metavar="LIST", help="Keep only these genres of COHA or COCA, such as fic,mag,news."
+    ),
+    click.option("--date-column", metavar="NAME", help="The table's date column, if that is not obvious."),
+    click.option("--text-column", metavar="NAME", help="The table's text column, if that is not obvious."),
+    click.option("--encoding", default="utf-8", help="The file's encoding."),
+    click.option("--tokenised", is_flag=True, help="A sentence to a line; keep its tokens as they are."),
+)
+_training = _options(
+    click.option("--dim", default=300, help="Dimensions of SGNS."),
+    click.option("--window", default=5, help="Context words on each side."),
+    click.option("--negative", default=5, help="Negative samples for each pair."),
+    click.option("--epochs", default=1, help="Passes over the corpus."),
+    click.option("--sample", default=0.0, help="Subsampling threshold, such as 1e-4; 0 for none."),
+    click.option("--seed", default=0, help="The same seed gives the same result on any number of threads."),
+    click.option("--threads", type=int, help="Threads to use.  [default: all cores]"),
+)
+
+
+@main.command()
+@click.argument("corpus", default="sotu")
+@click.option(
+    "--out", default="results", type=click.Path(file_okay=False, path_type=Path), help="Output folder."
+)
+@click.option(
+    "--periods", metavar="YEARS", help="A width in years (10), or each period's first year (1950,1990)."
+)
+@_reading
+@_training
+@click.option("--words", metavar="LIST", help="Also show these words' neighbours.")
+@click.option(
+    "--injection-corpus", metavar="CORPUS", help="Another corpus for Experiment 2, as COCA in the paper."
+)
+@click.option("--injection-genres", metavar="LIST", help="Its genres.")
+def reproduce(out: Path, **parameters: Any) -> None:
+    """Regenerate the paper's tables and figures.
+
+    CORPUS is sotu (the default, offline), pm (downloaded once), a CSV file with a date and a text column,
+    or a folder of COHA or COCA.
+    """
+    from lsc_core.workflow.reproduce import reproduce
+
+    reproduce(parameters, out, lambda line: click.echo(line, err=True))
+    click.echo(f"Done. Open {out / 'report.html'}")
+
+
+@main.command()
+@click.argument("corpus")
+@click.option(
+    "--out", default="vectors.bin", type=click.Path(dir_okay=False, path_type=Path), help="Output file."
+)
+@_reading
+@_training
+def train(corpus: str, out: Path, window: int, seed: int, **options: Any) -> None:
+    """Train one SGNS space, ignoring dates.
+
+    CORPUS is anything that `reproduce` takes, or a text file with a sentence to a line. The vectors are
+    written in word2vec's binary format.
+    """
+    from lsc_core.training.sgns import SGNS
+    from lsc_core.workflow.train import train
+
+    sgns = SGNS(**{name: options.pop(name) for name in ("dim", "negative", "epochs", "sample", "threads")})
+    space = train(corpus, out, sgns, window, seed, **options)
+    click.echo(f"Wrote {len(space.words):,} words in {sgns.dim} dimensions to {out}")

@@ -1,0 +1,1 @@
+"""Dated documents in, a `Corpus` of integer tokens out."""

@@ -1,0 +1,47 @@
+"""The year of a date, however a person or a spreadsheet wrote it."""
+
+import re
+from datetime import date, timedelta
+
+from lsc_core.errors import LscError
+
+_LATEST = 2200
+_NUMBER = re.compile(r"([-−]?)(\d+)(?:[.,]\d+)?")
+_ERA = re.compile(r"(?:a\.?d\.? ?)?(\d{1,4}) ?(b\.?c\.?e?\.?|a\.?d\.?|c\.?e\.?)?")
+_TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[-+]\d\d:?\d\d)?")
+_FOUR_DIGITS = re.compile(r"(?<!\d)(?:^-)?\d{4}(?!\d)")
+
+
+def parse_year(value: object) -> int | None:
+    """The year, or None for a blank or a note such as "undated". Day and month may be in any order."""
+    text = " ".join(str(value).lower().split())
+    if not re.search(r"\d", text):
+        return None
+    year = _year(text)
+    if year is None or abs(year) > 9999 or year > _LATEST:
+        raise LscError(
+            f"the date {str(value)[:40]!r} does not hold one clear year. Write the year in full, "
+            "as in 1984 or 1984-03-02."
+        )
+    return year
+
+
+def is_short(value: object) -> bool:
+    """Whether this is a bare year such as 84, which may or may not mean 1984."""
+    return bool(re.fullmatch(r"\d\d?(?:[.,]0+)?", str(value).strip()))
+
+
+def _year(text: str) -> int | None:
+    if re.fullmatch(r"[12][,. ]\d{3}", text):  # 1,984: a year formatted as a quantity
+        return int(text[0] + text[2:])
+    if (number := _NUMBER.fullmatch(text)) and not re.fullmatch(r"\d\d?\.\d{4}", text):
+        sign, digits = number.groups()
+        if sign or len(digits) <= 4:
+            return -int(digits) if sign else int(digits)
+        if len(digits) == 5:  # a spreadsheet's count of days
+            return (date(1899, 12, 30) + timedelta(int(digits))).year
+        return int(digits[:4]) if re.fullmatch(r"\d{4}[01]\d[0-3]\d", digits) else None
+    if era := _ERA.fullmatch(text):
+        return -int(era[1]) if (era[2] or "").startswith("b") else int(era[1])
+    years = set(_FOUR_DIGITS.findall(_TIME.sub(" ", text)))
+    return int(years.pop()) if len(years) == 1 else None

@@ -1,0 +1,1 @@
+"""The paper's experiments, for any change model. Each gives a long table of distances."""

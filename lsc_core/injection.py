@@ -1,0 +1,91 @@
+"""Corpora whose change is known: none at all (`shuffle`), or a sense added to chosen words (`inject`)."""
+
+from dataclasses import replace
+
+import numba
+import numpy as np
+import pandas as pd
+
+from lsc_core.corpus.corpus import DROPPED, Corpus, offsets
+from lsc_core.errors import LscError, check_whole
+
+RATIOS = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
+"""Uses of the new sense for each use of the old one, in the seven bins."""
+BINS = tuple(range(1, len(RATIOS) + 1))
+
+SHARES = {"recipient": np.ones(len(RATIOS)), "donor": RATIOS, "control": 1 + RATIOS}
+"""What each role supplies to each bin, for one use of the recipient's own sense."""
+
+
+def shuffle(corpus: Corpus, seed: int = 0) -> Corpus:
+    """The control: sentences dealt to the periods at random. Each period keeps its size in tokens."""
+    check_whole("seed", seed, least=0)
+    order = np.random.default_rng([seed, 1]).permutation(len(corpus.sentences) - 1)
+    cuts = np.searchsorted(
+        offsets(np.diff(corpus.sentences)[order]), corpus.sentences[corpus.period_sentences]
+    )
+    return corpus.regrouped(order, np.diff(cuts), corpus.periods)
+
+
+def inject(corpus: Corpus, pairs: pd.DataFrame, seed: int = 0) -> Corpus:
+    """Seven bins of shuffled sentences, in which each recipient gains its donor's sense by `RATIOS`.
+
+    A control gains the same number of uses, all its own. A sentence belongs to the rarest listed word in
+    it, and other listed words there are blanked, so that no word's schedule leaks into another's. Listed
+    words' sentences that the schedule does not need are left out.
+    """
+    check_whole("seed", seed, least=0)
+    rng = np.random.default_rng([seed, 3])
+    listed = _listed(corpus, pairs)
+    owners, places = _owners(corpus.tokens, corpus.sentences, listed)
+    tokens = np.where(listed[corpus.tokens], np.int32(DROPPED), corpus.tokens)
+    order = rng.permutation(len(owners))
+    owned = pd.Series(order).groupby(owners[order]).indices
+    bins = np.full(len(owners), -1)
+    background = order[owned.get(DROPPED, [])]
+    bins[background] = np.arange(len(background)) % len(BINS)
+    for pair in pairs.to_dict("records"):
+        for role, shares in SHARES.items():
+            schedule = np.repeat(np.arange(len(BINS)), (shares * pair["uses"]).astype(int))
+            sentences = order[owned.get(corpus.index[pair[role]], [])][: len(schedule)]
+            if len(sentences) < len(schedule) or pair["uses"] % 4:
+                raise LscError(
+                    f"{pair[role]!r} cannot serve for {pair['uses']} uses a bin: that must be a multiple of "
+                    f"4, and takes {len(schedule)} sentences, of which it has {len(sentences)}."
+                )
+            bins[sentences] = schedule
+            tokens[places[sentences]] = corpus.index[pair["recipient" if role == "donor" else role]]
+    kept = order[bins[order] >= 0]
+    kept = kept[np.argsort(bins[kept].astype(np.int8), kind="stable")]
+    return replace(corpus, tokens=tokens).regrouped(kept, np.bincount(bins[kept]), BINS)
+
+
+def _listed(corpus: Corpus, pairs: pd.DataFrame) -> np.ndarray:
+    """Whether each word is in `pairs`, with a last entry for DROPPED."""
+    words = pairs[list(SHARES)].to_numpy().ravel()
+    if len(set(words)) < len(words):
+        raise LscError("No word may serve twice among the recipients, donors and controls.")
+    listed = np.zeros(len(corpus.vocabulary) + 1, bool)
+    listed[[corpus.index[corpus.spelling(word)] for word in words]] = True
+    return listed
+
+
+def possible_uses(corpus: Corpus, pairs: pd.DataFrame) -> np.ndarray:
+    """The most uses a bin that each pair's sentences allow: a multiple of 4, so that every ratio is exact."""
+    owners, _ = _owners(corpus.tokens, corpus.sentences, _listed(corpus, pairs))
+    owned = pd.Series(np.bincount(owners[owners >= 0], minlength=len(corpus.vocabulary)), corpus.vocabulary)
+    limits = [owned[pairs[role]].to_numpy() / shares.sum() for role, shares in SHARES.items()]
+    return np.min(limits, axis=0) // 4 * 4
+
+
+@numba.njit(cache=True, nogil=True)
+def _owners(tokens: np.ndarray, sentences: np.ndarray, listed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sentence's rarest listed word, or DROPPED, and where it first stands."""
+    owners = np.full(len(sentences) - 1, DROPPED, np.int32)
+    places = np.zeros(len(owners), np.int64)
+    for s in range(len(owners)):
+        for i in range(sentences[s], sentences[s + 1]):
+            # The vocabulary runs from frequent to rare.
+            if listed[tokens[i]] and tokens[i] > owners[s]:
+                owners[s], places[s] = tokens[i], i
+    return owners, places

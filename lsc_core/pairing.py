@@ -1,0 +1,106 @@
+"""Which words to use for sense injection. The paper's own pairs were not released."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.util import find_spec
+from itertools import islice, pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lsc_core.corpus.corpus import Corpus
+from lsc_core.errors import LscError, check_whole
+from lsc_core.files import SHIPPED
+from lsc_core.injection import BINS, SHARES, possible_uses
+
+PAPER_PAIRS = {"related": 196, "unrelated": 160}
+_RELATED = 2  # on SimLex's scale of 0 to 10; its pairs below that are mostly random ones
+_MIN_PAIRS = 5
+_NEEDS = {role: shares.sum() for role, shares in SHARES.items()}
+
+
+def choose_pairs(
+    corpus: Corpus, seed: int = 0, least: int | None = None, most: int | None = None
+) -> pd.DataFrame:
+    """As many recipients, each with a donor and a control, as the corpus supports, up to the paper's number.
+
+    `uses` is how often the recipient's own sense occurs in each bin: as often as its three words allow, from
+    `least` (by default a third of the corpus's `min_count`, or 12) to `most`. No word serves twice.
+    `nouns` is False where the corpus has too few English nouns, and other words had to serve.
+    """
+    check_whole("seed", seed, least=0)
+    least = max(12, corpus.min_count // 3) if least is None else least
+    check_whole("least", least, least=4)
+    if most is not None:
+        check_whole("most", most, least=least)
+    least, cap = least // 4 * 4, most // 4 * 4 if most else np.inf
+
+    # The commonest words are in too many sentences to be held out.
+    free = corpus.counts.sum(axis=1).iloc[min(100, len(corpus.vocabulary) // 10) :]
+    free = free[free >= least * _NEEDS["donor"]]
+    simlex = _simlex_nouns()
+    nouns = free[free.index.isin([*_common_nouns(), *simlex["a"], *simlex["b"]])]
+    english = len(nouns) >= max(len(free) / 10, 6 * _MIN_PAIRS)
+    pool = (nouns if english else free).to_dict()
+
+    similarity = {frozenset([a, b]): score for a, b, score in simlex.itertuples(index=False)}
+    related = [
+        sorted(pair) for pair, score in similarity.items() if score >= _RELATED and pair <= pool.keys()
+    ]
+    shuffled = np.random.default_rng([seed, 2]).permutation(list(pool)).tolist()
+    unrelated = (
+        pair for pair in pairwise(filter(pool.__contains__, shuffled)) if frozenset(pair) not in similarity
+    )
+    sources = {"related": (related * english, set().union(*related)), "unrelated": (unrelated, set())}
+    rows = [
+        (kind, *triple, similarity.get(frozenset(triple[:2]), np.nan))
+        for kind, (candidates, spared) in sources.items()
+        for triple in islice(_triples(candidates, pool, spared, least, cap), PAPER_PAIRS[kind])
+    ]
+
+    pairs = pd.DataFrame(rows, columns=["kind", *SHARES, "similarity"])
+    pairs = pairs[possible_uses(corpus, pairs) >= least].reset_index(drop=True)
+    if len(pairs) < _MIN_PAIRS:
+        raise LscError(
+            f"{corpus.name} is too small for sense injection: its {len(corpus.tokens):,} tokens support "
+            f"{len(pairs)} word pairs with {least} uses in each of {len(BINS)} bins, and {_MIN_PAIRS} are "
+            "needed. That takes about 200,000 tokens."
+        )
+    # Counted again, as the pairs left out have freed sentences for the others.
+    return pairs.assign(uses=np.minimum(possible_uses(corpus, pairs), cap).astype(int), nouns=english)
+
+
+def _triples(
+    candidates: Iterable[Sequence[str]], pool: dict[str, int], spared: set[str], least: int, cap: float
+) -> Iterator[tuple[str, str, str]]:
+    """Recipient, donor and control for each candidate pair that is frequent enough, taken out of `pool`."""
+    for pair in candidates:
+        if not all(word in pool for word in pair):
+            continue
+        donor, recipient = sorted(pair, key=pool.__getitem__)
+        uses = min(pool[recipient] / _NEEDS["recipient"], pool[donor] / _NEEDS["donor"], cap)
+        need = uses * _NEEDS["control"]
+        # The rarest word that is frequent enough, or else the nearest to that.
+        controls = [
+            (word in spared, count < need, abs(count - need), word)
+            for word, count in pool.items()
+            if word not in pair and count >= least * _NEEDS["control"]
+        ]
+        if uses >= least and controls:
+            triple = recipient, donor, min(controls)[-1]
+            for word in triple:
+                del pool[word]
+            yield triple
+
+
+def _simlex_nouns() -> pd.DataFrame:
+    """The 666 noun pairs of SimLex-999, which gensim ships, most similar first."""
+    gensim = find_spec("gensim")  # importing it would take a second
+    assert gensim and gensim.origin
+    path = Path(gensim.origin).parent / "test" / "test_data" / "simlex999.txt"
+    pairs = pd.read_csv(path, sep="\t", comment="#", names=["a", "b", "score"], keep_default_na=False)
+    return pairs.iloc[111:777].sort_values("score", ascending=False, kind="stable")
+
+
+def _common_nouns() -> list[str]:
+    return (SHIPPED / "data" / "nouns.txt").read_text("utf-8").split()

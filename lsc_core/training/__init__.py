@@ -1,0 +1,1 @@
+"""Embeddings: each turns pairs into a `Space`."""

@@ -1,0 +1,1 @@
+"""What surrounds the notebooks: their parameters, their output files, and running them."""

@@ -1,0 +1,66 @@
+"""Run a notebook with papermill."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+from lsc_core.errors import LscError, NotebookFailed
+from lsc_core.workflow.parameters import assigned
+
+
+class _OwnKernel(AsyncKernelManager):
+    """Starts this very interpreter, whatever other kernels are called python3."""
+
+    def __init__(self, **options: Any) -> None:
+        specs = KernelSpecManager(kernel_dirs=[])
+        super().__init__(**options, kernel_spec_manager=specs, transport_encryption="auto")
+
+
+def parameters_of(path: Path) -> list[str]:
+    """The names in a notebook's parameters cell."""
+    cells = nbformat.read(path, 4).cells
+    return [
+        name
+        for cell in cells
+        if "parameters" in cell.metadata.get("tags", [])
+        for name in assigned(cell.source)
+    ]
+
+
+def run(path: Path, parameters: Mapping[str, Any], executed: Path) -> nbformat.NotebookNode:
+    """Execute a notebook in the current folder. It is saved to `executed`, also if it fails."""
+    # papermill warns that it cannot format the parameters with black, and nbclient repeats each error.
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    try:
+        return papermill.execute_notebook(
+            path,
+            executed,
+            dict(parameters),
+            kernel_name="python3",
+            kernel_manager_class=_OwnKernel,
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == LscError.__name__:
+            raise LscError(error.evalue) from None
+        raise NotebookFailed(f"{path.name} failed with {error.ename}: {error.evalue}") from None
+    except DeadKernelError:
+        raise NotebookFailed(f"{path.name} was killed, most likely for want of memory") from None
+
+
+def tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """Drop timings, local paths and spent progress bars, in place."""
+    notebook.metadata.pop("papermill", None)
+    for cell in notebook.cells:
+        cell.metadata = {"tags": tags} if (tags := cell.metadata.get("tags")) else {}
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+    return notebook
