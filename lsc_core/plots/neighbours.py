@@ -21,7 +21,7 @@ def neighbours(table: pd.DataFrame, word: str) -> Plot:
         for row in rows.itertuples():
             x = periods.index(row.period)
             if pd.isna(row.neighbour):
-                axes.text(x, row.rank, "(no vector)", ha="center", va="center", color=GREY, style="italic")
+                axes.text(x, row.rank, "(too few uses)", ha="center", va="center", color=GREY, style="italic")
                 continue
             kept = any(row.neighbour in lists[i] for i in (x - 1, x + 1) if 0 <= i < len(periods))
             axes.barh(row.rank, 0.96, 0.9, x - 0.48, color=_OWN if row.own else _KEPT if kept else SHADE)

@@ -14,7 +14,7 @@ from lsc_core.injection import RATIOS
 from lsc_core.plots.style import BLUE, GREY, ORANGE, SHADE, Plot, line_style, styled
 
 _STEPS = range(1, len(RATIOS))
-_STEP_LABEL = "Step, and the new sense after it as a share of the old"
+_STEP_LABEL = "Step, and the new sense after it in percent of the old"
 
 
 @styled()
@@ -126,7 +126,7 @@ def stable_curves(distances: pd.DataFrame, models: list[str]) -> Plot:
         _mean_line(axes, _curves(distances, name, stable=True), label=name, **line_style(i))
     _step_axis(axes)
     axes.set(
-        xlabel="Step, and the extra uses after it (shaded: none added)",
+        xlabel="Step, and the extra uses after it in percent (shaded: none added)",
         ylabel="Mean cosine distance of stable words",
     )
     _legend(figure)
@@ -169,7 +169,7 @@ def _mean_line(axes: Axes, table: pd.DataFrame, **style: Any) -> None:
 
 
 def _step_axis(axes: Axes) -> None:
-    axes.set_xticks(_STEPS, [f"{step}\n{RATIOS[step]:.0%}" for step in _STEPS], fontsize=7.5)
+    axes.set_xticks(_STEPS, [f"{step}\n{100 * RATIOS[step]:.0f}" for step in _STEPS], fontsize=7.5)
     axes.set_xlim(0.5, _STEPS[-1] + 0.5)
     for step in set(_STEPS) - set(synthetic.INJECTION_STEPS):
         axes.axvspan(step - 0.5, step + 0.5, color=SHADE, lw=0, zorder=0)

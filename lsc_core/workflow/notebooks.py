@@ -45,6 +45,8 @@ def run(path: Path, parameters: Mapping[str, Any], executed: Path) -> nbformat.N
             dict(parameters),
             kernel_name="python3",
             kernel_manager_class=_OwnKernel,
+            # Shutting a kernel down interrupts it first, which it would report as an error.
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
             progress_bar=False,
             request_save_on_cell_execute=False,
         )
