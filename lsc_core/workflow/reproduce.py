@@ -39,14 +39,14 @@ def reproduce(parameters: Mapping[str, Any], out: Path, tell: Callable[[str], No
     check_names(parameters, sorted(set().union(*declared.values()) - {"out"}))
     output = Output(out)
     output.check([*RESULTS, *(f"notebooks/{name}" for name in NOTEBOOKS), *output.written()])
-    output.folder.mkdir(parents=True, exist_ok=True)
     # Meet now, before any training, the mistakes that a later notebook would meet.
     study = Study(**parameters)
     sample_words(study.corpus)
     choose_pairs(study.injection_corpus, study.seed)
     tell(f"Read {len(study.corpus.tokens):,} tokens in {len(study.corpus.periods)} periods")
 
-    # Beside the results and not in the system's temporary folder, so that a full disk shows early.
+    # Staged beside the results, so that a folder that cannot be written to shows early.
+    output.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".lsc-", dir=output.folder) as folder:
         staging, executed = Output(folder), {}
         for i, (name, label) in enumerate(NOTEBOOKS.items(), 1):

@@ -16,6 +16,7 @@ from lsc_core.corpus.read import Source, read_corpus
 from lsc_core.errors import check_whole
 from lsc_core.experiments.noise import sample_words
 from lsc_core.experiments.wsc import testset
+from lsc_core.extraction import MAX_WINDOW
 from lsc_core.models import Aligned, TemporalReferencing
 from lsc_core.plots.style import Plot
 from lsc_core.training.ppmi import PPMI
@@ -60,6 +61,7 @@ class Study:
     def __init__(self, **settings: Any) -> None:
         self.settings = s = Settings(**settings)
         check_whole("seed", s.seed, least=0)
+        check_whole("window", s.window, most=MAX_WINDOW)
         self.seed = s.seed
         self.sgns = SGNS(s.dim, s.negative, s.epochs, s.sample, threads=s.threads)
         self.models = [

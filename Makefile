@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: reproduce test lint notebooks benchmark
+
+reproduce: $(READY)
+	$(BIN)/lsc reproduce --out results
+
+test: lint
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Refresh the notebooks' saved outputs and figures/.
+notebooks: $(READY)
+	$(BIN)/python notebooks/refresh.py
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/sgns.py
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@

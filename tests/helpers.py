@@ -1,0 +1,35 @@
+"""Small corpora whose truth is known."""
+
+from itertools import pairwise, product
+
+import numpy as np
+
+import lsc_core as lsc
+
+SYLLABLES = [a + b for a, b in product("bdfgklmnprstvz", "aeiou")]
+
+
+def corpus_of(*documents, **options):
+    return lsc.read_corpus(documents, **{"periods": 10, "min_count": 1} | options)
+
+
+def sentences_of(corpus):
+    """Lists of words, with None for a dropped token."""
+    words = [*corpus.vocabulary, None]
+    return [[words[t] for t in corpus.tokens[a:b]] for a, b in pairwise(corpus.sentences)]
+
+
+def topic_documents(seed=0, years=(1950, 1960, 1970, 1980), documents=30, sentences=60):
+    """Each sentence is about one of ten topics. "mover" goes from topic 0 to 1 halfway; "stayer" stays in 2."""
+    rng = np.random.default_rng(seed)
+    topics = [[SYLLABLES[t] + s for s in SYLLABLES[:40]] for t in range(10)]
+    for i, year in enumerate(years):
+        guests = {int(i >= len(years) / 2): "mover", 2: "stayer"}
+        for _ in range(documents):
+            text = []
+            for topic in rng.integers(10, size=sentences):
+                words = list(rng.choice(topics[topic], 9))
+                if topic in guests and rng.random() < 0.6:
+                    words.insert(rng.integers(10), guests[topic])
+                text.append(" ".join(words) + ".")
+            yield year, " ".join(text)

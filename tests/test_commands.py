@@ -1,0 +1,172 @@
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from gensim.models import KeyedVectors
+from helpers import topic_documents
+
+import lsc_core as lsc
+from lsc_core.cli import main
+from lsc_core.workflow import notebooks
+from lsc_core.workflow.output import Output, to_csv
+from lsc_core.workflow.reproduce import NOTEBOOKS, PAPER
+from lsc_core.workflow.study import Settings
+
+MODELS = ["SGNS-AL", "SGNS-TR", "PPMI-AL", "PPMI-TR"]
+
+
+def run(*args):
+    result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+    return result.exit_code, result.output
+
+
+def write_csv(path, documents):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("date", "text"), *documents])
+    return path
+
+
+def check_results(out):
+    """Everything is there, and nothing tells of the machine that made it."""
+    for n in range(1, 7):
+        assert len(pd.read_csv(out / f"tables/table{n}.csv")) >= 2
+    for n in range(1, 10):
+        assert (out / f"figures/figure{n}.png").read_bytes().startswith(b"\x89PNG")
+        assert (out / f"figures/figure{n}.pdf").read_bytes().startswith(b"%PDF")
+    table2 = pd.read_csv(out / "tables/table2.csv")
+    assert list(table2) == ["model", "stable", "unrelated", "related", "accuracy", "f1"]
+    assert table2["model"].tolist()[:4] == MODELS
+    claims = pd.read_csv(out / "claims.csv")
+    assert ((claims["verdict"] == "replicates") == (claims["low"] > 0)).all()
+    report = (out / "report.html").read_text("utf-8")
+    assert report.count("<img") >= 12
+    assert "not COHA or COCA" in report
+    prose = re.sub(r'src="data:[^"]*"', "", report)
+    assert not re.search(r"<script|https?://|import lsc_core|\bnan\b|Traceback", prose)
+    assert str(out.parent) not in prose
+    for name in NOTEBOOKS:
+        outputs = [o for cell in nbformat.read(out / "notebooks" / name, 4).cells for o in cell.get("outputs", [])]
+        assert [o for o in outputs if o.output_type in ("stream", "error")] == []
+    return table2.set_index("model"), claims
+
+
+def test_reproduce_sotu(tmp_path):
+    assert run("reproduce", "--out", tmp_path / "my results", "--words", "war")[0] == 0
+    check_results(tmp_path / "my results")
+    assert (pd.read_csv(tmp_path / "my results/tables/table1.csv")[["align", "tr"]] > 0).all(axis=None)
+    assert (tmp_path / "my results/figures/word1.png").exists()
+    record = json.loads((tmp_path / "my results/records/summary.json").read_text())
+    assert record["corpus"]["sha256"] == lsc.read_corpus("sotu").fingerprint
+
+
+def test_reproduce_a_csv_in_another_language_with_two_periods(tmp_path):
+    source = write_csv(tmp_path / "<b>$x$.csv", topic_documents(documents=150))
+    assert run("reproduce", source, "--out", tmp_path / "out", "--periods", "1950,1970", "--dim", 32)[0] == 0
+    table2, _ = check_results(tmp_path / "out")
+    assert table2["related"].isna().all()
+    assert "&lt;b&gt;$x$.csv" in (report := (tmp_path / "out/report.html").read_text("utf-8"))
+    assert "<b>" not in report
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's measure of memory")
+def test_reproduce_pm_within_4_gb(data, tmp_path):
+    process = subprocess.Popen([sys.executable, "-m", "lsc_core", "reproduce", "pm", "--out", tmp_path / "out"])
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    # The peak is that of the largest process. The command's own waits beside the kernel, in under 1 GB.
+    assert usage.ru_maxrss < 3 * 2**20
+    table2, _ = check_results(tmp_path / "out")
+    assert (table2.loc[MODELS, "accuracy"] > 0.5).all()
+
+
+def test_a_misspelt_parameter_stops_bare_papermill(tmp_path):
+    command = [sys.executable, "-m", "papermill", PAPER / "2_noise.ipynb", "out.ipynb", "-p", "windwo", "2"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode != 0
+    assert "There is no parameter 'windwo'. Did you mean 'window'?" in result.stderr
+
+
+def test_an_unknown_word_stops_a_notebook(tmp_path):
+    with pytest.raises(lsc.LscError, match=r"^'1990' is not in the vocabulary of sotu"):
+        notebooks.run(PAPER / "4_known_words.ipynb", {"words": 1990}, tmp_path / "out.ipynb")
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_saved_notebooks_have_the_librarys_defaults_and_outputs(name):
+    notebook = nbformat.read(PAPER / name, 4)
+    (cell,) = [c for c in notebook.cells if "parameters" in str(c.metadata.get("tags"))]
+    exec(cell.source, {}, defaults := {})
+    assert defaults.items() <= vars(Settings()).items()
+    text = nbformat.writes(notebook)
+    assert "These results are for pm" in text
+    assert not re.search(r"/(home|tmp|work|root|Users)/", re.sub(r'"image/png": ".*"', "", text))
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["--words", "waar"], "'waar' is not in the vocabulary of sotu.*Did you mean 'war'"),
+        (["--periods", "soon"], "periods must be"),
+        (["few.csv"], "few.csv is too small"),
+        (["--min-count", 10**6], "too small"),
+        (["--dim", 0], "dim must be"),
+        (["--window", 0], "window must be"),
+        (["--seed", -1], "seed must be"),
+        (["nothing.csv"], "no file or folder"),
+    ],
+)
+def test_a_mistake_is_one_line_before_training(tmp_path, monkeypatch, args, message):
+    monkeypatch.chdir(tmp_path)
+    write_csv(tmp_path / "few.csv", topic_documents(documents=2))
+    code, output = run("reproduce", *args, "--out", tmp_path / "out")
+    assert code == 1
+    assert re.fullmatch(f"Error: .*{message}.*\n", output)
+    assert not (tmp_path / "out").exists()
+
+
+def test_other_peoples_files_are_not_overwritten(tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    code, output = run("reproduce", "--out", tmp_path)
+    assert (code, (tmp_path / "report.html").read_text()) == (1, "mine")
+    assert "report.html was written or changed by something else" in output
+
+    for content in (b"first", b"second"):
+        Output(tmp_path).write("tables/a.csv", content)
+    (tmp_path / "tables/a.csv").write_text("edited")
+    with pytest.raises(lsc.LscError, match="changed by something else"):
+        Output(tmp_path).write("tables/a.csv", b"third")
+
+
+def test_csv_holds_no_formulas():
+    table = pd.DataFrame({"text": ["=SUM(A1)", "-ish", "null"], "n": [-1.5, 2, 3]}, ["@a", "+b", "c"])
+    assert to_csv(table).decode().split() == ["index,text,n", "'@a,'=SUM(A1),-1.5", "'+b,'-ish,2", "c,null,3"]
+
+
+def test_train(tmp_path):
+    source, out = tmp_path / "lines.txt", tmp_path / "new" / "vectors.bin"
+    source.write_text("\n".join(text.replace(". ", "\n") for _, text in topic_documents()))
+    options = ["--dim", 20, "--window", 3, "--negative", 4, "--epochs", 2, "--sample", 0.01, "--seed", 7]
+    for threads in (1, 2):
+        assert run("train", source, "--out", out, "--threads", threads, *options)[0] == 0
+        keyed = KeyedVectors.load_word2vec_format(out, binary=True)
+        expected = lsc.SGNS(20, 4, 2, 0.01).train(lsc.Pairs(lsc.read_corpus(source, dated=False), 3), 7)
+        np.testing.assert_array_equal(keyed.vectors, expected.vectors)
+    assert keyed.most_similar("stayer")[0][0].startswith("bi")
+    assert json.loads(out.with_name("vectors.bin.json").read_text())["settings"]["seed"] == 7
+
+    before = source.read_bytes()
+    assert "is not from lsc train" in run("train", source, "--out", source)[1]
+    assert source.read_bytes() == before
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, lsc_core.cli; print({'numpy', 'pandas', 'numba'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
