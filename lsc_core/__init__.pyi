@@ -3,6 +3,7 @@ from .alignment import align as align
 from .alignment import procrustes as procrustes
 from .corpus.corpus import Corpus as Corpus
 from .corpus.read import read_corpus as read_corpus
+from .detection.detector import detect_changes as detect_changes
 from .errors import LscError as LscError
 from .experiments.noise import noise_test as noise_test
 from .experiments.synthetic import injection_test as injection_test
@@ -10,6 +11,7 @@ from .experiments.wsc import wsc_test as wsc_test
 from .extraction import Pairs as Pairs
 from .injection import inject as inject
 from .injection import shuffle as shuffle
+from .injection import shuffle_dates as shuffle_dates
 from .models import Aligned as Aligned
 from .models import ChangeModel as ChangeModel
 from .models import Embedding as Embedding
@@ -19,6 +21,7 @@ from .pairing import choose_pairs as choose_pairs
 from .space import Space as Space
 from .training.ppmi import PPMI as PPMI
 from .training.sgns import SGNS as SGNS
+from .workflow.analysis import Analysis as Analysis
 from .workflow.display import listing as listing
 from .workflow.display import say as say
 from .workflow.display import show as show

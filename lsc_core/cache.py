@@ -19,7 +19,7 @@ from lsc_core.files import PACKAGE, replacing
 Arrays = dict[str, np.ndarray]
 
 MAX_BYTES = 10 * 2**30
-_SOURCES = ["corpus/*.py", "training/*.py", "extraction.py", "measures.py", "space.py"]
+_SOURCES = ["corpus/**/*.py", "training/*.py", "extraction.py", "measures.py", "space.py", "alignment.py"]
 
 
 def folder() -> Path:
@@ -48,7 +48,7 @@ def unpack(array: np.ndarray) -> Any:
 
 def cached(key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
     """What `compute` returned for this key before, or a fresh result, which is then kept."""
-    path = folder() / "arrays" / f"{digest(_code(), *key)}.npz"
+    path = folder() / "arrays" / f"{digest(code(*_SOURCES), *key)}.npz"
     # A missing or damaged entry is rebuilt. The zip's checksums reveal damage.
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
         arrays = dict(np.load(file, allow_pickle=False))
@@ -67,9 +67,9 @@ def cached(key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
 
 
 @functools.cache
-def _code() -> str:
-    """Stands for the algorithms, so that a change to one never meets a stale entry."""
-    sources = [path.read_bytes() for pattern in _SOURCES for path in sorted(PACKAGE.glob(pattern))]
+def code(*patterns: str) -> str:
+    """A hash of these source files, so that a changed algorithm never meets a stale entry."""
+    sources = [path.read_bytes() for pattern in patterns for path in sorted(PACKAGE.glob(pattern))]
     return digest(*sources, *map(version, ["numpy", "numba", "regex"]))
 
 

@@ -24,7 +24,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="lsc_core")
 def main() -> None:
-    """Lexical semantic change: reproduce Temporal Referencing, and train word vectors fast."""
+    """Lexical semantic change: find which words changed, reproduce the paper, train word vectors."""
 
 
 def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -48,6 +48,7 @@ _reading = _options(
     click.option("--text-column", metavar="NAME", help="The table's text column, if that is not obvious."),
     click.option("--encoding", default="utf-8", help="The file's encoding."),
     click.option("--tokenised", is_flag=True, help="A sentence to a line; keep its tokens as they are."),
+    click.option("--lemmas", is_flag=True, help="Read CoNLL-U's lemmas in place of its forms."),
 )
 _training = _options(
     click.option("--dim", default=300, help="Dimensions of SGNS."),
@@ -55,21 +56,45 @@ _training = _options(
     click.option("--negative", default=5, help="Negative samples for each pair."),
     click.option("--epochs", default=1, help="Passes over the corpus."),
     click.option("--sample", default=0.0, help="Subsampling threshold, such as 1e-4; 0 for none."),
+)
+_running = _options(
     click.option("--seed", default=0, help="The same seed gives the same result on any number of threads."),
     click.option("--threads", type=int, help="Threads to use.  [default: all cores]"),
+)
+_in_periods = _options(
+    click.argument("corpus", default="sotu"),
+    click.option(
+        "--out", default="results", type=click.Path(file_okay=False, path_type=Path), help="Output folder."
+    ),
+    click.option(
+        "--periods", metavar="YEARS", help="A width in years (10), or each period's first year (1950,1990)."
+    ),
 )
 
 
 @main.command()
-@click.argument("corpus", default="sotu")
-@click.option(
-    "--out", default="results", type=click.Path(file_okay=False, path_type=Path), help="Output folder."
-)
-@click.option(
-    "--periods", metavar="YEARS", help="A width in years (10), or each period's first year (1950,1990)."
-)
+@_in_periods
+@click.option("--words", metavar="LIST", help="Only these words: a comma list, or a file.")
+@click.option("--stratify", metavar="COLUMN", help="Allow for shifts in this column, such as genre.")
+@_reading
+@_running
+def analyze(out: Path, **parameters: Any) -> None:
+    """Find which words changed, when, and how surely.
+
+    CORPUS is sotu (the default, offline), pm (downloaded once), a table with a date and a text column, or a
+    folder or zip of text, TEI or CoNLL-U files.
+    """
+    from lsc_core.workflow.commands import analyze
+
+    click.echo(analyze(parameters, out))
+    click.echo(f"Open {out / 'report.html'}")
+
+
+@main.command()
+@_in_periods
 @_reading
 @_training
+@_running
 @click.option("--words", metavar="LIST", help="Also show these words' neighbours.")
 @click.option(
     "--injection-corpus", metavar="CORPUS", help="Another corpus for Experiment 2, as COCA in the paper."
@@ -78,10 +103,10 @@ _training = _options(
 def reproduce(out: Path, **parameters: Any) -> None:
     """Regenerate the paper's tables and figures.
 
-    CORPUS is sotu (the default, offline), pm (downloaded once), a CSV file with a date and a text column,
-    or a folder of COHA or COCA.
+    CORPUS is sotu (the default, offline), pm (downloaded once), a folder of COHA or COCA, or anything else
+    that `analyze` takes.
     """
-    from lsc_core.workflow.reproduce import reproduce
+    from lsc_core.workflow.commands import reproduce
 
     reproduce(parameters, out, lambda line: click.echo(line, err=True))
     click.echo(f"Done. Open {out / 'report.html'}")
@@ -94,10 +119,11 @@ def reproduce(out: Path, **parameters: Any) -> None:
 )
 @_reading
 @_training
+@_running
 def train(corpus: str, out: Path, window: int, seed: int, **options: Any) -> None:
     """Train one SGNS space, ignoring dates.
 
-    CORPUS is anything that `reproduce` takes, or a text file with a sentence to a line. The vectors are
+    CORPUS is anything that `analyze` takes, or a text file with a sentence to a line. The vectors are
     written in word2vec's binary format.
     """
     from lsc_core.training.sgns import SGNS

@@ -1,6 +1,7 @@
 """Mistakes that the user can put right, each told in one plain message."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral
 
@@ -15,6 +16,15 @@ class LscError(ValueError):
 
 class NotebookFailed(Exception):
     """A notebook stopped for a reason other than bad input."""
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Begin any error's message with the place in a file."""
+    try:
+        yield
+    except LscError as error:
+        raise LscError(f"{where}: {error}") from None
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from lsc_core.cache import digest
-from lsc_core.corpus.corpus import DROPPED, Corpus, offsets, word_list
+from lsc_core.corpus.corpus import DROPPED, Corpus, word_list
+from lsc_core.corpus.runs import offsets
 from lsc_core.errors import LscError, check_whole
 from lsc_core.progress import progress
 from lsc_core.threads import map_batches, thread_count

@@ -9,6 +9,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 # A wheel carries data/ and notebooks/ inside the package; a checkout has them beside it.
 SHIPPED = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
+MANIFEST = ".lsc-files.json"
+"""Lists the files that we wrote in an output folder."""
 
 
 @contextmanager

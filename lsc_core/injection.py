@@ -1,12 +1,14 @@
 """Corpora whose change is known: none at all (`shuffle`), or a sense added to chosen words (`inject`)."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numba
 import numpy as np
 import pandas as pd
 
-from lsc_core.corpus.corpus import DROPPED, Corpus, offsets
+from lsc_core.corpus.corpus import DROPPED, Corpus
+from lsc_core.corpus.runs import gather, offsets
 from lsc_core.errors import LscError, check_whole
 
 RATIOS = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
@@ -24,7 +26,15 @@ def shuffle(corpus: Corpus, seed: int = 0) -> Corpus:
     cuts = np.searchsorted(
         offsets(np.diff(corpus.sentences)[order]), corpus.sentences[corpus.period_sentences]
     )
-    return corpus.regrouped(order, np.diff(cuts), corpus.periods)
+    return corpus.regrouped(order, np.arange(len(order) + 1), np.repeat(corpus.periods, np.diff(cuts)))
+
+
+def shuffle_dates(corpus: Corpus, seed: int = 0) -> Corpus:
+    """A harder control: whole documents keep their text and swap their dates."""
+    check_whole("seed", seed, least=0)
+    order = np.random.default_rng([seed, 5]).permutation(len(corpus.years))
+    sentences, documents = gather(np.arange(len(corpus.sentences) - 1), corpus.documents, order)
+    return corpus.regrouped(sentences, documents, corpus.years)
 
 
 def inject(corpus: Corpus, pairs: pd.DataFrame, seed: int = 0) -> Corpus:
@@ -57,7 +67,9 @@ def inject(corpus: Corpus, pairs: pd.DataFrame, seed: int = 0) -> Corpus:
             tokens[places[sentences]] = corpus.index[pair["recipient" if role == "donor" else role]]
     kept = order[bins[order] >= 0]
     kept = kept[np.argsort(bins[kept].astype(np.int8), kind="stable")]
-    return replace(corpus, tokens=tokens).regrouped(kept, np.bincount(bins[kept]), BINS)
+    return replace(corpus, tokens=tokens, periods=BINS).regrouped(
+        kept, np.arange(len(kept) + 1), bins[kept] + 1
+    )
 
 
 def _listed(corpus: Corpus, pairs: pd.DataFrame) -> np.ndarray:
@@ -89,3 +101,42 @@ def _owners(tokens: np.ndarray, sentences: np.ndarray, listed: np.ndarray) -> tu
             if listed[tokens[i]] and tokens[i] > owners[s]:
                 owners[s], places[s] = tokens[i], i
     return owners, places
+
+
+def choose_senses(
+    corpus: Corpus, words: Sequence[str], recipients: Iterable[str], seed: int = 0, period: int | None = None
+) -> pd.DataFrame:
+    """A plan for `add_senses`: for each recipient, a donor from `words`, and `period` or else a random one.
+
+    A recipient needs a tenth of its uses on each side. Its donor has from one to three times the uses
+    that are needed, so that the new sense clusters in documents as a real one would.
+    """
+    rng, recipients = np.random.default_rng([seed, 6]), list(recipients)
+    later = corpus.counts.iloc[:, ::-1].cumsum(axis=1)
+    donors, rows = later.loc[list(words)].drop(recipients, errors="ignore"), []
+    for word in recipients:
+        after, total = later.loc[word], later.at[word, corpus.periods[0]]
+        periods = [p for p in after.index[after.between(total / 10, total * 9 / 10)] if period in (None, p)]
+        if periods:
+            start = rng.choice(periods)
+            fitting = donors.index[donors[start].between(after[start], 3 * after[start])]
+            if len(fitting):
+                rows.append((word, rng.choice(fitting), start))
+                donors = donors.drop(rows[-1][1])
+    return pd.DataFrame(rows, columns=["recipient", "donor", "period"])
+
+
+def add_senses(corpus: Corpus, plan: pd.DataFrame, seed: int = 0) -> Corpus:
+    """The corpus, with its real dates, where half of a recipient's uses from `period` on are its donor's."""
+    rng, tokens = np.random.default_rng([seed, 7]), corpus.tokens.copy()
+    is_donor = np.zeros(len(corpus.vocabulary) + 1, bool)
+    is_donor[[corpus.index[word] for word in plan["donor"]]] = True
+    places = np.flatnonzero(is_donor[tokens])
+    donors = tokens[places]
+    for recipient, donor, period in plan[["recipient", "donor", "period"]].itertuples(index=False):
+        start = corpus.sentences[corpus.period_sentences[corpus.periods.index(period)]]
+        offered = places[(donors == corpus.index[donor]) & (places >= start)]
+        tokens[rng.permutation(offered)[: corpus.counts.loc[recipient, period:].sum()]] = corpus.index[
+            recipient
+        ]
+    return replace(corpus, tokens=tokens)

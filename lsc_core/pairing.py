@@ -39,7 +39,7 @@ def choose_pairs(
     free = corpus.counts.sum(axis=1).iloc[min(100, len(corpus.vocabulary) // 10) :]
     free = free[free >= least * _NEEDS["donor"]]
     simlex = _simlex_nouns()
-    nouns = free[free.index.isin([*_common_nouns(), *simlex["a"], *simlex["b"]])]
+    nouns = free[free.index.isin(english_nouns())]
     english = len(nouns) >= max(len(free) / 10, 6 * _MIN_PAIRS)
     pool = (nouns if english else free).to_dict()
 
@@ -59,7 +59,11 @@ def choose_pairs(
     ]
 
     pairs = pd.DataFrame(rows, columns=["kind", *SHARES, "similarity"])
-    pairs = pairs[possible_uses(corpus, pairs) >= least].reset_index(drop=True)
+    # Listed words compete for sentences, so in a small vocabulary a shorter list may keep more pairs.
+    lists = (pairs[::step] for step in (1, 2, 4, 8))
+    pairs = max((some[possible_uses(corpus, some) >= least] for some in lists), key=len).reset_index(
+        drop=True
+    )
     if len(pairs) < _MIN_PAIRS:
         raise LscError(
             f"{corpus.name} is too small for sense injection: its {len(corpus.tokens):,} tokens support "
@@ -79,7 +83,7 @@ def _triples(
             continue
         donor, recipient = sorted(pair, key=pool.__getitem__)
         uses = min(pool[recipient] / _NEEDS["recipient"], pool[donor] / _NEEDS["donor"], cap)
-        need = uses * _NEEDS["control"]
+        need = 1.5 * uses * _NEEDS["control"]  # with room for the sentences that rarer words will claim
         # The rarest word that is frequent enough, or else the nearest to that.
         controls = [
             (word in spared, count < need, abs(count - need), word)
@@ -102,5 +106,7 @@ def _simlex_nouns() -> pd.DataFrame:
     return pairs.iloc[111:777].sort_values("score", ascending=False, kind="stable")
 
 
-def _common_nouns() -> list[str]:
-    return (SHIPPED / "data" / "nouns.txt").read_text("utf-8").split()
+def english_nouns() -> list[str]:
+    """Our list of common nouns, and SimLex's."""
+    ours = (SHIPPED / "data" / "nouns.txt").read_text("utf-8").split()
+    return sorted({*ours, *_simlex_nouns()[["a", "b"]].to_numpy().flat})

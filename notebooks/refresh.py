@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 
-from lsc_core.workflow.reproduce import NOTEBOOKS, PAPER, reproduce
+from lsc_core.workflow.commands import NOTEBOOKS, PAPER, reproduce
 
 FIGURES = Path(__file__).parent.parent / "figures"
 

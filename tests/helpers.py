@@ -20,7 +20,7 @@ def sentences_of(corpus):
 
 
 def topic_documents(seed=0, years=(1950, 1960, 1970, 1980), documents=30, sentences=60):
-    """Each sentence is about one of ten topics. "mover" goes from topic 0 to 1 halfway; "stayer" stays in 2."""
+    """A sentence has one of ten topics. "mover" goes from topic 0 to 1 halfway; "stayer" stays in 2."""
     rng = np.random.default_rng(seed)
     topics = [[SYLLABLES[t] + s for s in SYLLABLES[:40]] for t in range(10)]
     for i, year in enumerate(years):

@@ -38,7 +38,10 @@ def test_tokens_and_sentences(text, expected):
 
 
 def test_tokenised_text_is_kept_as_it_is():
-    assert read("quis#2 plane_nn . Haus\nnext", tokenised=True) == [["quis#2", "plane_nn", ".", "Haus"], ["next"]]
+    assert read("quis#2 plane_nn . Haus\nnext", tokenised=True) == [
+        ["quis#2", "plane_nn", ".", "Haus"],
+        ["next"],
+    ]
 
 
 def test_unsegmented_text_is_refused():
@@ -53,7 +56,14 @@ def test_a_rare_word_keeps_its_place():
 
 
 def test_left_out_documents_are_counted():
-    documents = [(1950, "a b. a b."), (1955, "a b.  a b."), (1960, "a b. a b."), (None, "a"), (1960, " "), (1900, "b")]
+    documents = [
+        (1950, "aa b-b. aa b-b."),
+        (1955, "aa b-b.  aa b-b."),
+        (1960, "aa b-b. aa b-b."),
+        (None, "a"),
+        (1960, " "),
+        (1900, "b"),
+    ]
     corpus = corpus_of(*documents, periods=[1950, 1960])
     assert corpus.years.tolist() == [1950, 1960]
     assert len(sentences_of(corpus)) == 4
@@ -136,7 +146,7 @@ def test_chosen_periods_are_few_and_full(years):
 
 
 def test_a_stray_date_does_not_decide_the_periods():
-    years = np.array([1066, *range(1950, 2000)] + [*range(1950, 2000)])
+    years = np.array([1066, *range(1950, 2000), *range(1950, 2000)])
     assert first_years(None, years, np.ones(len(years), int))[1:] == (1960, 1970, 1980, 1990)
 
 
@@ -158,5 +168,5 @@ def test_unusable_corpora(documents, options, message):
 def test_sotu(sotu):
     assert len(sotu.years) == 237
     assert sotu.spelling("Congress") == "congress"
-    with pytest.raises(lsc.LscError, match=r"not in the vocabulary.*Did you mean 'congress'"):
-        sotu.spelling("congresss")
+    with pytest.raises(lsc.LscError, match=r"not in the vocabulary.*Did you mean 'government'"):
+        sotu.spelling("govermnent")

@@ -3,90 +3,107 @@
 import hashlib
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
 import numba
 import numpy as np
 
-from lsc_core.corpus.corpus import DROPPED, Corpus, count_tokens, gather, offsets
+from lsc_core.corpus.corpus import DROPPED, Corpus
 from lsc_core.corpus.periods import first_years
-from lsc_core.corpus.tokens import BREAK, NOT_A_WORD, Tokeniser, check_segmented
+from lsc_core.corpus.runs import count_tokens, gather, offsets
+from lsc_core.corpus.text import PASSAGE_END, Text, case_of
+from lsc_core.corpus.tokens import BREAK, NOT_A_WORD, Tokeniser, check_segmented, normalise
 from lsc_core.errors import LscError
 from lsc_core.progress import progress
 
 MAX_SENTENCE = 10_000
 """Longer sentences are cut, as in gensim, so that text without any breaks still trains in pieces."""
+MAX_TOKENS = 2_000_000_000
 
 _END = -2
-_PASSAGE_END = "\0"
 
 
 class Document(NamedTuple):
-    """A text and its year, which is None if unknown."""
+    """A text, its year (None if unknown), where it is from, and anything else known, such as its genre."""
 
     year: int | None
     text: str
+    source: str = ""
+    columns: Mapping[str, str] | None = None
+
+
+class Reading(NamedTuple):
+    """A source that is ready to be read once. Its reader counts what it passes over in `dropped`."""
+
+    documents: Iterable[Document]
+    tokeniser: Tokeniser
+    layout: str
+    dropped: Counter[str]
 
 
 class _Encoded(NamedTuple):
     pieces: list[str]
     stream: np.ndarray  # every document's pieces, as places in `pieces`
     bounds: np.ndarray  # offsets of the documents in `stream`
-    years: np.ndarray
-    hashes: list[bytes]
+    documents: list[Document]  # each with a hash in place of its text
 
 
 def build_corpus(
-    documents: Iterable[Document],
-    tokeniser: Tokeniser,
+    reading: Reading,
     *,
     name: str,
     periods: int | tuple[int, ...] | None,
     years: tuple[int, int] | None,
     min_count: int | None,
+    keep: list[str],
     dated: bool,
 ) -> Corpus:
     """Read the documents once. Without `dated`, all of them make one period."""
-    dropped: Counter[str] = Counter()
+    dropped = reading.dropped
     first, last = years or (-np.inf, np.inf)
     if isinstance(periods, tuple):
         first = max(first, periods[0])
 
-    def usable() -> Iterable[Document]:
-        for year, text in documents:
-            if not text or text.isspace():
+    def usable() -> Iterator[Document]:
+        for document in reading.documents:
+            if not document.text or document.text.isspace():
                 dropped["documents without text"] += 1
-            elif year is None and (dated or years):
+            elif document.year is None and (dated or years):
                 dropped["documents without a date"] += 1
-            elif year is not None and not first <= year <= last:
+            elif document.year is not None and not first <= document.year <= last:
                 dropped["documents outside the years"] += 1
             else:
-                yield Document(year if dated else 0, text)
+                yield document
 
-    encoded = _encode(usable(), tokeniser, name)
-    if not encoded.hashes:
+    pieces, stream, bounds, documents = _encode(usable(), reading.tokeniser, name)
+    if not documents:
         reasons = "".join(f"; {reason}: {n:,}" for reason, n in dropped.items())
-        raise LscError(f"{name} has no usable documents{reasons}.")
+        hint = " A file is dated by a year in its name or its folder's, as in 1984_speech.txt."
+        raise LscError(f"{name} has no usable documents{reasons}." + hint * (reading.layout != "table"))
 
-    starts: tuple[int, ...] = (0,)
-    kept = np.argsort(encoded.years, kind="stable")
-    if dated:
-        starts = first_years(periods, encoded.years, np.diff(encoded.bounds) - 1)
-        period = np.searchsorted(starts, encoded.years, side="right").tolist()
-        earliest = {(period[i], encoded.hashes[i]): i for i in kept[::-1].tolist()}
+    dates = np.array([document.year if dated else 0 for document in documents], np.int64)
+    starts = first_years(periods, dates, np.diff(bounds) - 1) if dated else (0,)
+    kept = np.argsort(dates, kind="stable")
+    if dated and reading.layout != "semeval":
+        period = np.searchsorted(starts, dates, side="right").tolist()
+        earliest = {(period[i], documents[i].text): i for i in kept[::-1].tolist()}
         kept = kept[np.isin(kept, list(earliest.values()))]
-        dropped["documents repeated within a period"] = len(encoded.years) - len(kept)
+        dropped["documents repeated within a period"] = len(dates) - len(kept)
+    stream, bounds = gather(stream, bounds, kept)
+    documents = [documents[i] for i in kept]
 
-    words, split, split_bounds = _split_pieces(encoded.pieces, tokeniser)
-    tokens, sentences, bounds = _expand(encoded.stream, encoded.bounds, kept, split, split_bounds)
+    words, split, split_bounds, cases = _split_pieces(pieces, reading.tokeniser)
+    tokens, sentences, document_bounds = _expand(stream, bounds, split, split_bounds)
     counts = count_tokens(tokens, len(words))
     check_segmented(words, counts)
     if min_count is None:
         # The paper's 100, scaled down for corpora of under ten million tokens.
         min_count = int(np.clip(len(tokens) // 100_000, 5, 100))
-    frequent = sorted(np.flatnonzero(counts >= min_count).tolist(), key=lambda i: (-counts[i], words[i]))
+    asked = {*keep, *map(normalise, keep)}
+    stays = (counts >= min_count) | ((counts > 0) & np.array([word in asked for word in words], bool))
+    frequent = sorted(np.flatnonzero(stays).tolist(), key=lambda i: (-counts[i], words[i]))
     if len(frequent) < 2:
         raise LscError(
             f"{name} is too small: in its {len(tokens):,} tokens, fewer than two words have "
@@ -96,54 +113,71 @@ def build_corpus(
     renumber = np.full(len(words) + 1, DROPPED, np.int32)
     renumber[frequent] = np.arange(len(frequent))
     dropped["tokens that are not words"] = len(tokens) - int(counts.sum())
-    dropped["tokens of rare words"] = int(counts[counts < min_count].sum())
-    vocabulary = tuple(words[i] for i in frequent)
-    dates = encoded.years[kept]
+    dropped["tokens of rare words"] = int(counts[~stays].sum())
+
+    is_token = split != _END
+    known = dict.fromkeys(key for document in documents for key in document.columns or ())
     return Corpus(
-        vocabulary, renumber[tokens], sentences, bounds, dates, starts, name, min_count, dict(+dropped)
+        vocabulary=tuple(words[i] for i in frequent),
+        tokens=renumber[tokens],
+        sentences=sentences,
+        documents=document_bounds,
+        years=dates[kept],
+        periods=starts,
+        name=name,
+        min_count=min_count,
+        dropped=dict(+dropped),
+        layout=reading.layout,
+        text=Text(pieces, stream, bounds, cases[is_token], offsets(is_token)[split_bounds])
+        if dated
+        else None,
+        sources=[document.source for document in documents],
+        columns={key: [(document.columns or {}).get(key, "") for document in documents] for key in known},
     )
 
 
 def _encode(documents: Iterable[Document], tokeniser: Tokeniser, name: str) -> _Encoded:
     number: defaultdict[str, int] = defaultdict(count().__next__)
-    stream, lengths, years, hashes = array("i"), [], [], []
+    stream, bounds, hashed = array("i"), [0], []
     with progress(f"Reading {name}", unit=" tokens") as bar:
-        for year, text in documents:
-            pieces = f" {_PASSAGE_END} ".join(tokeniser.passages(text)).split()
-            pieces.append(_PASSAGE_END)
+        for year, text, source, columns in documents:
+            pieces = f" {PASSAGE_END} ".join(tokeniser.passages(text.strip())).split()
+            pieces.append(PASSAGE_END)
             numbers = np.fromiter(map(number.__getitem__, pieces), np.int32, len(pieces)).tobytes()
             stream.frombytes(numbers)
-            lengths.append(len(pieces))
-            years.append(year)
-            hashes.append(hashlib.sha256(numbers).digest())
+            bounds.append(len(stream))
+            hashed.append(Document(year, hashlib.sha256(numbers).hexdigest(), source, columns))
             bar.update(len(pieces))
-    bounds = offsets(np.array(lengths))
-    return _Encoded(list(number), np.frombuffer(stream, np.int32), bounds, np.array(years, np.int64), hashes)
+            if len(stream) > MAX_TOKENS:
+                raise LscError(f"{name} is over the limit of {MAX_TOKENS:,} tokens. Select with --years.")
+    return _Encoded(list(number), np.frombuffer(stream, np.int32), np.array(bounds), hashed)
 
 
-def _split_pieces(pieces: list[str], tokeniser: Tokeniser) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The words, and each piece's tokens as numbers, with their offsets."""
+def _split_pieces(
+    pieces: list[str], tokeniser: Tokeniser
+) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """The words; and for all pieces in a row, their tokens' numbers, their offsets and the cases."""
     number = defaultdict(count().__next__, {BREAK: _END, NOT_A_WORD: DROPPED})
-    tokens, lengths = array("i"), []
+    tokens, bounds = [], [0]
     for piece in pieces:
-        split = [BREAK] if piece == _PASSAGE_END else tokeniser.split(piece)
-        tokens.extend(map(number.__getitem__, split))
-        lengths.append(len(split))
-    return list(number)[2:], np.frombuffer(tokens, np.int32), offsets(np.array(lengths))
+        tokens += [BREAK] if piece == PASSAGE_END else tokeniser.split(piece)
+        bounds.append(len(tokens))
+    numbers = np.array([number[tokeniser.spell(token)] for token in tokens], np.int32)
+    return list(number)[2:], numbers, np.array(bounds), np.array(list(map(case_of, tokens)), np.uint8)
 
 
 @numba.njit(cache=True, nogil=True)
 def _expand(
-    stream: np.ndarray, bounds: np.ndarray, kept: np.ndarray, split: np.ndarray, split_bounds: np.ndarray
+    stream: np.ndarray, bounds: np.ndarray, split: np.ndarray, split_bounds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The kept documents' tokens, sentence offsets and document offsets."""
+    """The tokens, the sentences' offsets and the documents' offsets."""
     most = 0
     for piece in stream:
         most += split_bounds[piece + 1] - split_bounds[piece]
     tokens = np.empty(most, np.int32)
     sentences, documents = [0], [0]
     n = start = 0
-    for d in kept:
+    for d in range(len(bounds) - 1):
         for token in gather(split, split_bounds, stream[bounds[d] : bounds[d + 1]])[0]:
             if token != _END:
                 tokens[n] = token

@@ -1,23 +1,25 @@
 """The corpus: integer tokens, with sentence and document boundaries, dates and periods."""
 
-import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
-import numba
 import numpy as np
 import pandas as pd
 
 from lsc_core.cache import Arrays, digest, pack, unpack
+from lsc_core.corpus.runs import count_tokens, gather
+from lsc_core.corpus.text import Text
+from lsc_core.corpus.tokens import normalise
 from lsc_core.errors import LscError, suggestion
 
 DROPPED = -1
 """Stands for a token that a filter removed. It keeps its place in the window."""
 
 _ARRAYS = ("tokens", "sentences", "documents", "years")
+_BARE: dict[str, Any] = {"text": None, "sources": [], "columns": {}}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +41,14 @@ class Corpus:
     min_count: int = 1
     dropped: dict[str, int] = field(default_factory=dict)
     """How much each filter removed."""
+    layout: str = "table"
+    """The kind of source. With "semeval" each document is really just a sentence."""
+    text: Text | None = None
+    """The original spelling. A corpus that was rearranged, or read without dates, has none."""
+    sources: list[str] = field(default_factory=list)
+    """Where each document came from, if known."""
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    """What else is known of each document, such as its genre."""
 
     def __repr__(self) -> str:
         return (
@@ -60,6 +70,16 @@ class Corpus:
     def period_sentences(self) -> np.ndarray:
         """Offsets of the periods among the sentences."""
         return self.documents[self.period_documents]
+
+    @cached_property
+    def document_tokens(self) -> np.ndarray:
+        """Offsets of the documents among the tokens."""
+        return self.sentences[self.documents]
+
+    @cached_property
+    def document_periods(self) -> np.ndarray:
+        """Each document's place in `periods`."""
+        return np.repeat(np.arange(len(self.periods)), np.diff(self.period_documents))
 
     @cached_property
     def counts(self) -> pd.DataFrame:
@@ -85,6 +105,10 @@ class Corpus:
             f"{word!r} is not in the vocabulary of {self.name}, which keeps words with "
             f"{self.min_count} or more uses.{suggestion(normalise(word), self.vocabulary)}"
         )
+
+    def losses(self) -> pd.DataFrame:
+        """`dropped` as a table."""
+        return pd.Series(self.dropped, name="number", dtype=int).rename_axis("left out").to_frame()
 
     def summary(self) -> pd.DataFrame:
         """The years and size of each period."""
@@ -112,43 +136,29 @@ class Corpus:
             documents=documents - documents[0],
             years=self.years[start:end],
             periods=(self.periods[i],),
+            **_BARE,
         )
 
-    def regrouped(self, order: np.ndarray, sizes: np.ndarray, periods: tuple[int, ...]) -> Self:
-        """The sentences in `order`, each a document, with `sizes[i]` of them in period i."""
+    def regrouped(self, order: np.ndarray, documents: np.ndarray, years: np.ndarray) -> Self:
+        """The sentences in `order`, cut into new documents at the offsets `documents`."""
         tokens, sentences = gather(self.tokens, self.sentences, order)
-        documents, years = np.arange(len(order) + 1), np.repeat(periods, sizes)
-        return replace(
-            self, tokens=tokens, sentences=sentences, documents=documents, years=years, periods=periods
-        )
+        return replace(self, tokens=tokens, sentences=sentences, documents=documents, years=years, **_BARE)
 
     def to_arrays(self) -> Arrays:
         """The corpus as plain arrays, for the cache."""
-        rest = pack([self.vocabulary, self.periods, self.min_count, self.dropped])
-        return {name: getattr(self, name) for name in _ARRAYS} | {"rest": rest}
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("name", "text")}
+        values |= {f"text.{f.name}": getattr(self.text, f.name) for f in fields(Text) if self.text}
+        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+        return arrays | {"rest": pack({name: values[name] for name in values.keys() - arrays.keys()})}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, name: str) -> Self:
         """The inverse of `to_arrays`."""
-        vocabulary, periods, min_count, dropped = unpack(arrays["rest"])
-        tokens, sentences, documents, years = (arrays[key] for key in _ARRAYS)
-        return cls(
-            tuple(vocabulary), tokens, sentences, documents, years, tuple(periods), name, min_count, dropped
-        )
-
-
-def normalise(text: str) -> str:
-    """One spelling for a word: lower case, composed accents, plain apostrophes and hyphens."""
-    text = text.lower()
-    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_PLAIN))
-
-
-_PLAIN = str.maketrans(
-    dict.fromkeys("’ʼ", "'")
-    | dict.fromkeys("‐‑", "-")
-    | dict.fromkeys("\u00ad\u2060\ufeff", "")  # invisible: soft hyphen, word joiner, byte order mark
-    | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆſ"}
-)
+        values = arrays | unpack(arrays["rest"])
+        text = {f.name: values.pop(f"text.{f.name}") for f in fields(Text) if f"text.{f.name}" in values}
+        values |= {key: tuple(values[key]) for key in ("vocabulary", "periods")}
+        del values["rest"]
+        return cls(**values, name=name, text=Text(**text) if text else None)
 
 
 def word_list(words: str | Iterable[str] | None) -> list[str]:
@@ -166,30 +176,3 @@ def period_index(periods: tuple[int, ...], first_year: int) -> int:
         names = ", ".join(map(str, periods))
         raise LscError(f"No period starts in {first_year!r}. The periods start in {names}.")
     return periods.index(first_year)
-
-
-def offsets(lengths: np.ndarray) -> np.ndarray:
-    """Where runs of these lengths start, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
-@numba.njit(cache=True, nogil=True)
-def gather(values: np.ndarray, bounds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The chosen runs `values[bounds[i]:bounds[i + 1]]` joined in order, and their new bounds."""
-    joined = np.zeros(len(chosen) + 1, np.int64)
-    for n, i in enumerate(chosen):
-        joined[n + 1] = joined[n] + bounds[i + 1] - bounds[i]
-    out = np.empty(joined[-1], values.dtype)
-    for n, i in enumerate(chosen):
-        for j in range(bounds[i + 1] - bounds[i]):
-            out[joined[n] + j] = values[bounds[i] + j]
-    return out, joined
-
-
-@numba.njit(cache=True, nogil=True)
-def count_tokens(tokens: np.ndarray, words: int) -> np.ndarray:
-    """Uses of each word. `np.bincount` would copy the tokens to 64 bits, and refuses DROPPED."""
-    counts = np.zeros(words + 1, np.int64)
-    for token in tokens:
-        counts[token + 1] += 1
-    return counts[1:]

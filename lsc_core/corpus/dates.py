@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from pathlib import PurePosixPath
 
 from lsc_core.errors import LscError
 
@@ -24,6 +25,31 @@ def parse_year(value: object) -> int | None:
             "as in 1984 or 1984-03-02."
         )
     return year
+
+
+def year_in_name(path: PurePosixPath) -> int | None:
+    """The year in a file's or its folders' names. A folder named by a date overrules a serial number."""
+    folders = [part.lower() for part in reversed(path.parent.parts)]
+    found = _years_in(path.name)
+    for folder in folders:
+        if span := re.fullmatch(r"(\d{4})(s|[-_–]\d{4})?", folder):
+            first = int(span[1])
+            last = first + 9 if span[2] == "s" else int(span[2][1:]) if span[2] else first
+            if 1000 <= first <= _LATEST:
+                return next((year for year in found if first <= year <= last), first)
+    found = next(filter(None, [found, *map(_years_in, folders)]), [])
+    if len(found) > 1:
+        raise LscError(f"{path} has more than one possible year in its name. Rename it so that there is one.")
+    return found[0] if found else None
+
+
+def _years_in(name: str) -> list[int]:
+    # Of a range such as 1950-1959, the first year counts.
+    name = re.sub(
+        r"(?<!\d)(\d{4})[-–](\d{4})(?!\d)", lambda m: m[1] if 0 < int(m[2]) - int(m[1]) <= 100 else m[0], name
+    )
+    years = map(int, re.findall(r"(?<!\d)(\d{4})(?:[01]\d[0-3]\d)?(?!\d)", name))
+    return list(dict.fromkeys(year for year in years if 1000 <= year <= _LATEST))
 
 
 def is_short(value: object) -> bool:

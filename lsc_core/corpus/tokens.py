@@ -5,13 +5,14 @@ distinct piece, not once for each use.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from lsc_core.corpus.corpus import normalise
+from lsc_core.corpus.text import READ_AS
 from lsc_core.errors import LscError
 
 BREAK = "\n"
@@ -21,10 +22,11 @@ NOT_A_WORD = ""
 
 
 class Tokeniser(NamedTuple):
-    """`passages` cuts a text where no sentence may cross; `split` turns one spaceless piece into tokens."""
+    """How to cut a text where no sentence may cross, split a spaceless piece, and spell its tokens."""
 
     passages: Callable[[str], list[str]]
     split: Callable[[str], list[str]]
+    spell: Callable[[str], str] = str.lower
 
 
 _LETTERS = r"\p{L}[\p{L}\p{M}\u200c\u200d]*"
@@ -34,7 +36,22 @@ _STOPS = ".!?…。！？।؟"
 _SENTENCE_END = regex.compile(rf"[{_STOPS}]\W*$")
 _ABBREVIATION = regex.compile(r"\W*(?:(?:\p{L}\.)+|(?:mr|mrs|ms|messrs|dr|prof|st|hon|rev|gen|vs)\.)[,;:]?")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_PLAIN = str.maketrans(
+    dict.fromkeys("’ʼ", "'")
+    | dict.fromkeys("‐‑", "-")
+    | dict.fromkeys("\u00ad\u2060\ufeff", "")  # invisible: soft hyphen, word joiner, byte order mark
+    | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆſ"}
+)
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+
+
+def normalise(word: str) -> str:
+    """One spelling for a word: lower case, composed accents, plain apostrophes and hyphens."""
+    return _plain(word).lower()
+
+
+def _plain(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_PLAIN))
 
 
 def _paragraphs(text: str) -> list[str]:
@@ -45,7 +62,7 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _words(piece: str) -> list[str]:
-    piece = normalise(piece)
+    piece = _plain(piece)
     if piece.isalpha():
         return [piece]
     # Plain-text books mark italics with underscores.
@@ -60,7 +77,10 @@ def _words_and_end(piece: str) -> list[str]:
 
 PROSE = Tokeniser(_paragraphs, _words_and_end)
 LINES = Tokeniser(str.splitlines, _words)
-TOKENISED = Tokeniser(str.splitlines, lambda piece: [piece])
+TOKENISED = Tokeniser(
+    str.splitlines, lambda piece: [piece], lambda token: unicodedata.normalize("NFC", token)
+)
+ANNOTATED = Tokeniser(str.splitlines, lambda piece: _words(piece.rpartition(READ_AS)[2]))
 
 
 def check_segmented(words: Sequence[str], counts: np.ndarray) -> None:

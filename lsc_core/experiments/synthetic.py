@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lsc_core.corpus.corpus import Corpus
+from lsc_core.detection.detector import detect_changes
 from lsc_core.experiments.common import Models, by_word, measure, separation
 from lsc_core.injection import BINS, RATIOS, inject
 from lsc_core.pairing import choose_pairs
@@ -14,6 +15,7 @@ KINDS = ("stable", "unrelated", "related")
 INJECTION_STEPS = (np.flatnonzero(np.diff(RATIOS)) + 1).tolist()
 """Step i leads from bin i to bin i + 1. In these the new sense grows."""
 BASELINE = "All changed (baseline)"
+DETECTOR = "detect_changes (not in the paper)"
 
 
 def injection_test(
@@ -21,8 +23,7 @@ def injection_test(
 ) -> pd.DataFrame:
     """Distances over the six steps of an injected corpus: model, step, word, distance, kind and uses."""
     pairs = choose_pairs(corpus, seed) if pairs is None else pairs
-    recipients, controls = pairs.set_index("recipient"), pairs.set_index("control").assign(kind="stable")
-    words = pd.concat([recipients, controls])[["kind", "uses"]]
+    words = _targets(pairs)
     table = measure(models, inject(corpus, pairs, seed), list(words.index), pairwise(BINS), seed)
     return table.drop(columns="end").rename(columns={"start": "step"}).join(words, on="word")
 
@@ -68,9 +69,26 @@ def scores(stable: np.ndarray, unrelated: np.ndarray, related: np.ndarray) -> di
 
 def accuracy_table(distances: pd.DataFrame) -> pd.DataFrame:
     """Table 2, and the score for calling every word changed."""
-    calls, kinds = called_changed(distances).assign(**{BASELINE: True}), kinds_of(distances)
+    return _accuracies(called_changed(distances).assign(**{BASELINE: True}), kinds_of(distances))
+
+
+def detector_row(
+    injected: Corpus, pairs: pd.DataFrame, seed: int = 0, threads: int | None = None
+) -> pd.DataFrame:
+    """A further row for Table 2: `detect_changes`, asked about the same words as the models."""
+    kinds = _targets(pairs)["kind"]
+    changes = detect_changes(injected, list(kinds.index), seed=seed, threads=threads)
+    return _accuracies(changes.set_index("word").loc[kinds.index, "changed"].to_frame(DETECTOR), kinds)
+
+
+def _accuracies(calls: pd.DataFrame, kinds: pd.Series) -> pd.DataFrame:
     groups = [calls[kinds == kind].to_numpy(float) for kind in KINDS]
     return pd.DataFrame(scores(*groups), calls.columns.rename("model"))
+
+
+def _targets(pairs: pd.DataFrame) -> pd.DataFrame:
+    recipients, controls = pairs.set_index("recipient"), pairs.set_index("control").assign(kind="stable")
+    return pd.concat([recipients, controls])[["kind", "uses"]]
 
 
 def separation_table(distances: pd.DataFrame) -> pd.DataFrame:

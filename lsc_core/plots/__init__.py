@@ -1,5 +1,6 @@
 """One function for each figure: a table in, a matplotlib `Figure` out."""
 
+from lsc_core.plots.changes import frequency, power, trajectory
 from lsc_core.plots.neighbours import neighbours
 from lsc_core.plots.paper import (
     injection_curves,
@@ -12,12 +13,15 @@ from lsc_core.plots.paper import (
 )
 
 __all__ = [
+    "frequency",
     "injection_curves",
     "injection_schedule",
     "neighbours",
     "noise",
     "peak_histograms",
     "period_sizes",
+    "power",
     "smoothness",
     "stable_curves",
+    "trajectory",
 ]

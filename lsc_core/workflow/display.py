@@ -1,8 +1,10 @@
 """Sentences and tables in a notebook. Whatever comes from a corpus is shown as text, never as markup."""
 
 import html
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 from IPython.display import display
@@ -30,11 +32,16 @@ def say(*sentences: str) -> None:
 
 def show(table: pd.DataFrame, index: bool = True) -> object:
     """A whole table, with three decimals and a dash for what is missing."""
-    cells = table.astype(object).map(_cell)
-    if "p_value" in table:
-        cells["p_value"] = ["< 0.001" if p < 0.001 else _cell(p) for p in table["p_value"]]
     with pd.option_context("display.max_colwidth", None):
-        return _Shown(cells.to_string(index=index), cells.to_html(index=index, border=0))
+        return _Shown(_cells(table).to_string(index=index), table_html(table, index))
+
+
+def table_html(table: pd.DataFrame, index: bool = True) -> str:
+    """The HTML of `show`."""
+    # pandas would give the index's name a header row of its own.
+    cells = _cells(table.reset_index(allow_duplicates=True) if index else table).rename_axis(columns=None)
+    with pd.option_context("display.max_colwidth", None):
+        return cells.to_html(index=False, border=0, classes="tex2jax_ignore mathjax_ignore")
 
 
 def listing(words: Iterable[object]) -> str:
@@ -43,9 +50,18 @@ def listing(words: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _cell(value: object) -> str:
+def _cells(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: column.astype(object).map(partial(_cell, str(name))) for name, column in table.items()}
+    )
+
+
+def _cell(column: str, value: object) -> str:
     if pd.isna(value):
         return "–"
     if isinstance(value, float):
-        return f"{value:.3f}" if abs(value) < 10 else f"{value:,.1f}"
-    return f"{value:,}" if isinstance(value, int) and abs(value) > 9999 else str(value)
+        if column in ("p_value", "q_value") and value < 0.001:
+            return "< 0.001"
+        return f"{value:,.1f}" if column in ("t", "diff_percent", "before", "after") else f"{value:.3f}"
+    is_year = re.search("year|period|change_", column)
+    return f"{value:,}" if type(value) is int and not is_year else str(value)

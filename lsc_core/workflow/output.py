@@ -8,9 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from lsc_core.errors import LscError
-from lsc_core.files import replacing
+from lsc_core.files import MANIFEST, replacing
 
-MANIFEST = ".lsc-files.json"
 FORMAT = 1
 
 

@@ -25,11 +25,15 @@ def make_record(settings: Mapping[str, Any], **corpora: Corpus) -> dict[str, Any
         }
         for role, corpus in corpora.items()
     }
-    versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
     kept = {
         name: value for name, value in settings.items() if name not in {"out", "corpus", "injection_corpus"}
     }
-    return {"format": FORMAT, "settings": kept, **described, "versions": versions}
+    return {"format": FORMAT, "settings": kept, **described, "versions": versions()}
+
+
+def versions() -> dict[str, str]:
+    """The versions of what decides the results."""
+    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
 
 
 def to_json(record: Mapping[str, Any]) -> bytes:

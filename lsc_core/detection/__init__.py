@@ -1,0 +1,1 @@
+"""Which words changed in a corpus, when, and how far that can be trusted."""

@@ -1,0 +1,110 @@
+"""An analysis in plain words, for its notebook and its report alike."""
+
+import shlex
+
+import pandas as pd
+
+from lsc_core.detection import audit, detector, statistic
+from lsc_core.detection.uses import REACH
+from lsc_core.workflow.analysis import Analysis
+from lsc_core.workflow.display import listing
+from lsc_core.workflow.record import versions
+
+_LARGE_SHIFT = 25  # percent of the text
+
+
+def summary(analysis: Analysis) -> str:
+    """What was found."""
+    scored = analysis.changes.dropna(subset="score")
+    changed = scored[scored["changed"]]
+    clean = changed.loc[changed["flag"] == "", "word"]
+    among = f"the {len(analysis.changes):,} words asked about" if analysis.words else "its words"
+    text = (
+        f"{analysis.corpus.name} has {analysis.size()}. Of {among}, {len(scored):,} can be scored, and "
+        f"{len(changed) or 'none'} changed clearly more than words ordinarily drift in this corpus."
+    )
+    if flagged := len(changed) - len(clean):
+        text += f" Flagged as a likely artefact, such as a name or a fixed phrase: {flagged:,} of these."
+    if len(clean):
+        text += f" The largest changes{' among the rest' if flagged else ''}: {listing(clean[:10])}."
+    return text
+
+
+def cautions(analysis: Analysis) -> list[str]:
+    """What about this corpus could mislead."""
+    corpus, unit, notes = analysis.corpus, analysis.detector.sampler.unit, []
+    if unit != "document":
+        notes.append(
+            f"This corpus has {'no' if unit == 'sentence' else 'too few'} documents to shuffle, so {unit}s "
+            "stand in for them. One author's habits can then pass for change, and the p-values and "
+            "intervals are too confident."
+        )
+    sizes = corpus.summary()["tokens"]
+    if sizes.max() > 10 * sizes.min():
+        notes.append(
+            f"Period {sizes.idxmin()} has under a tenth of the text of period {sizes.idxmax()}, so a change "
+            "next to it is easily missed."
+        )
+    for name, mix in audit.mixes(corpus).items():
+        shift, a, b = audit.largest_shift(mix)
+        advice = f"A word may differ for that alone. To allow for it, use --stratify {shlex.quote(name)}."
+        if shift >= _LARGE_SHIFT:
+            notes.append(
+                f"The mix of “{name}” shifts: {shift:.0f}% of period {b} is unlike period {a} in this. "
+                + ("The test allows for that." if name == analysis.detector.stratify else advice)
+            )
+    return notes
+
+
+def power(analysis: Analysis) -> str:
+    """How many uses it takes to find a change."""
+    table = analysis.power_table
+    if table.empty:
+        return "There are too few ordinary words to plant changes in, so we cannot say what would be missed."
+    found, words = table["found"], table["words"]
+    reliable = found.index[(found >= 0.5)[::-1].cummin()[::-1]]
+    planted = (
+        f"We gave {words.sum():,} unchanged words a second, unrelated sense in half of their later uses, "
+        f"and {found @ words / words.sum():.0%} were then called changed."
+    )
+    if not len(reliable):
+        return f"{planted} Most were missed even among frequent words, so “not changed” says little here."
+    return f"{planted} From about {reliable[0]:,} uses up, most were found. A subtler change takes more."
+
+
+def verdict(analysis: Analysis, word: str) -> str:
+    """One word's row, as a sentence."""
+    row, unit = analysis.row(word), "sentences" if analysis.corpus.layout == "semeval" else "documents"
+    if pd.isna(row["score"]):
+        return f"{row['flag'].capitalize()}."
+    return (
+        f"{'Changed' if row['changed'] else 'Not called changed. It differs most'} from period "
+        f"{row['change_period']} on. Score {row['score']:.2f} (95% interval {row['score_low']:.2f} to "
+        f"{row['score_high']:.2f}), where a typical word has {analysis.detector.drift:.2f}. "
+        f"{row['occurrences']:,} uses in {row['documents']:,} {unit}."
+        + (f" Flag: {row['flag']}." if row["flag"] else "")
+    )
+
+
+def methods(analysis: Analysis) -> str:
+    """A paragraph that could go into a paper."""
+    corpus, test = analysis.corpus, analysis.detector
+    sgns, unit = test.sgns, test.sampler.unit
+    within = f", within each value of “{test.stratify}”" if test.stratify else ""
+    return (
+        f"The corpus ({analysis.size()}; content hash {corpus.fingerprint[:12]}) was cut into periods "
+        f"starting in {listing(corpus.periods)}. Words with fewer than {corpus.min_count} uses were left "
+        f"out{' unless asked for' if analysis.words else ''}. One SGNS space was trained without dates "
+        f"({sgns.dim} dimensions, window {detector.WINDOW}, {sgns.negative} negatives, subsampling "
+        f"{sgns.sample:g}, {sgns.epochs} epochs, seed {analysis.seed}). Each use of a word was represented "
+        f"by the vectors of up to {REACH} words on either side, weighted after Arora, Liang and Ma (2017), "
+        "less the shift that similar words share in that period. A word's score is a cosine-like distance "
+        "between its mean use before and after the best-supported boundary between periods, leaving out "
+        f"pairs of uses from one {'year' if test.sampler.by_year else unit}, with a jackknife interval. Its "
+        f"p-value comes from {statistic.SHUFFLES} permutations of dates among its {unit}s{within} (after "
+        "Liu, Medlar and Glowacka 2021), with an exponential tail beyond them, and its q-value from "
+        f"Benjamini and Hochberg's procedure over the {analysis.changes['score'].count():,} words tested. "
+        f"A word is called changed if q ≤ {detector.FALSE_DISCOVERIES} and its score exceeds the median "
+        f"word's, {test.drift:.3f}, by {detector.MARGIN} standard errors or {detector.TIMES_DRIFT} times "
+        f"over. Software: {', '.join(f'{name} {version}' for name, version in versions().items())}."
+    )
