@@ -1,10 +1,13 @@
-"""Small corpora whose truth is known."""
+"""Small corpora whose truth is known, and ways to feed them to the command."""
 
+import csv
 from itertools import pairwise, product
 
 import numpy as np
+from click.testing import CliRunner
 
 import lsc_core as lsc
+from lsc_core.cli import main
 
 SYLLABLES = [a + b for a, b in product("bdfgklmnprstvz", "aeiou")]
 
@@ -33,3 +36,15 @@ def topic_documents(seed=0, years=(1950, 1960, 1970, 1980), documents=30, senten
                     words.insert(rng.integers(10), guests[topic])
                 text.append(" ".join(words) + ".")
             yield year, " ".join(text)
+
+
+def run(*args):
+    """The `lsc` command's exit code and output."""
+    result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+    return result.exit_code, result.output
+
+
+def write_csv(path, rows, header=("date", "text")):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path

@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 import re
@@ -9,29 +8,16 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from gensim.models import KeyedVectors
-from helpers import topic_documents
+from helpers import run, topic_documents, write_csv
 
 import lsc_core as lsc
-from lsc_core.cli import main
 from lsc_core.workflow import notebooks
 from lsc_core.workflow.commands import NOTEBOOKS, PAPER
 from lsc_core.workflow.output import Output, to_csv
 from lsc_core.workflow.study import PaperSettings
 
 MODELS = ["SGNS-AL", "SGNS-TR", "PPMI-AL", "PPMI-TR"]
-
-
-def run(*args):
-    result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
-    return result.exit_code, result.output
-
-
-def write_csv(path, documents):
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([("date", "text"), *documents])
-    return path
 
 
 def check_results(out):
@@ -89,6 +75,7 @@ def test_reproduce_pm_within_4_gb(data, tmp_path):
     assert usage.ru_maxrss < 3 * 2**20
     table2, _ = check_results(tmp_path / "out")
     assert (table2.loc[MODELS, "accuracy"] > 0.5).all()
+    assert table2.at["detect_changes (not in the paper)", "f1"] > 0.85
 
 
 def test_a_misspelt_parameter_stops_bare_papermill(tmp_path):

@@ -27,6 +27,8 @@ FALSE_DISCOVERIES = 0.05
 MARGIN = 1.8
 """Standard errors by which a score must exceed the drift. Set so that under a tenth of pm's words do."""
 TIMES_DRIFT = 10
+MIN_SCORE = 0.01
+"""Less is only the echo of a change in one of the word's contexts."""
 COLUMNS = [
     "score",
     "p_value",
@@ -115,6 +117,7 @@ class Detector:
         clear = (table["score"] - MARGIN * table["error"] > self.drift) | (
             table["score"] > TIMES_DRIFT * self.drift
         )
+        clear &= table["score"] > MIN_SCORE
         table = table.assign(
             changed=(table["q_value"] <= FALSE_DISCOVERIES) & clear, clean=table["flag"] == ""
         )
@@ -138,8 +141,8 @@ class Detector:
                 f"{period}: {size:,}" for period, size in self.corpus.summary()["tokens"].items()
             )
             raise LscError(
-                f"{self.corpus.name} is too small: {table['score'].count()} words can be scored, and it takes "
-                f"{_MIN_WORDS} to know its ordinary drift. Tokens by period: {sizes}."
+                f"{self.corpus.name} is too small: {table['score'].count()} words can be scored, and it "
+                f"takes {_MIN_WORDS} to know its ordinary drift. Tokens by period: {sizes}."
             )
         return table
 
@@ -147,7 +150,7 @@ class Detector:
         corpus, flags = sampler.corpus, Flags(sampler.corpus)
 
         kind = "year" if sampler.by_year else sampler.unit
-        too_rare = f"no score: needs {MIN_USES} uses in {statistic.MIN_UNITS} {kind}s on each side of a date"
+        too_rare = f"no score: needs {MIN_USES} uses in {statistic.MIN_UNITS} {kind}s each side of a date"
 
         def measure(word: str) -> tuple[object, ...]:
             number = corpus.index[word]

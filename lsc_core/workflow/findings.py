@@ -104,7 +104,8 @@ def methods(analysis: Analysis) -> str:
         f"p-value comes from {statistic.SHUFFLES} permutations of dates among its {unit}s{within} (after "
         "Liu, Medlar and Glowacka 2021), with an exponential tail beyond them, and its q-value from "
         f"Benjamini and Hochberg's procedure over the {analysis.changes['score'].count():,} words tested. "
-        f"A word is called changed if q ≤ {detector.FALSE_DISCOVERIES} and its score exceeds the median "
-        f"word's, {test.drift:.3f}, by {detector.MARGIN} standard errors or {detector.TIMES_DRIFT} times "
-        f"over. Software: {', '.join(f'{name} {version}' for name, version in versions().items())}."
+        f"A word is called changed if q ≤ {detector.FALSE_DISCOVERIES} and its score, being over "
+        f"{detector.MIN_SCORE}, exceeds the median word's, {test.drift:.3f}, by {detector.MARGIN} standard "
+        f"errors or {detector.TIMES_DRIFT} times over. "
+        f"Software: {', '.join(f'{name} {version}' for name, version in versions().items())}."
     )
