@@ -2,20 +2,16 @@
 
 import hashlib
 import html
-import os
 import re
 import tarfile
 import zlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from lsc_core import cache
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import parse_year
-from lsc_core.errors import LscError
-from lsc_core.progress import progress
+from lsc_core.download import discard, fetch
 
 PM_FILE = "pm-transcripts.tar.gz"
 PM_URL = "https://github.com/wragge/pm-transcripts/archive/97683f1ee816b9b0838275418e09b7f7ad352e72.tar.gz"
@@ -53,9 +49,7 @@ def _pm() -> Iterator[Document]:
 
 
 def _pm_transcripts() -> list[bytes]:
-    given = Path(os.environ.get("LSC_DATA", "")).expanduser() / PM_FILE
-    is_given = bool(os.environ.get("LSC_DATA")) and given.is_file()
-    path = given if is_given else _download(PM_URL, PM_FILE)
+    path = fetch(PM_URL, PM_FILE)
     files = {}
     try:
         with tarfile.open(path, "r:gz") as archive:
@@ -68,27 +62,9 @@ def _pm_transcripts() -> list[bytes]:
     sha = hashlib.sha256()
     for transcript in transcripts:
         sha.update(transcript)
-    if sha.hexdigest() == PM_SHA256:
-        return transcripts
-    if is_given:
-        raise LscError(f"{PM_FILE} in LSC_DATA is damaged: its checksum is wrong. Replace it from {PM_URL}")
-    path.unlink()
-    raise LscError("The download of pm was damaged and has been deleted. Run again to fetch it afresh.")
-
-
-def _download(url: str, name: str) -> Path:
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")  # it would print local paths into notebooks
-    try:
-        with progress(f"Downloading {name}", unit="B") as bar:
-            downloader = pooch.HTTPDownloader(progressbar=bar)
-            return Path(pooch.retrieve(url, None, name, cache.folder() / "downloads", downloader=downloader))
-    except OSError as error:
-        raise LscError(
-            f"Could not download {name} ({type(error).__name__}). Try again, or save {url} under that "
-            "name in a folder and set LSC_DATA to the folder."
-        ) from error
+    if sha.hexdigest() != PM_SHA256:
+        raise discard(PM_URL, PM_FILE)
+    return transcripts
 
 
 DATASETS = {
