@@ -1,0 +1,67 @@
+"""Alternatives to PMI: how strongly does a word go with a context?
+
+Each measure takes a matrix of counts, and scores the cells that are above zero.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.special import xlogy
+
+from lsc_core.errors import LscError
+from lsc_core.measures import Matrix, observed
+
+
+def t_score(counts: Matrix) -> sparse.csr_array:
+    """Student's t, with the count standing in for its own variance: (O - E) / √O."""
+    return _score(counts, lambda o, w, c, n: (o - w * c / n) / np.sqrt(o))
+
+
+def chi_squared(counts: Matrix) -> sparse.csr_array:
+    """Pearson's χ² of each pair's 2 × 2 table, without Yates's correction."""
+
+    def formula(o: np.ndarray, w: np.ndarray, c: np.ndarray, n: float) -> np.ndarray:
+        spread = w * c * (n - w) * (n - c)
+        return np.divide(n * (o * n - w * c) ** 2, spread, out=np.zeros_like(o), where=spread > 0)
+
+    return _score(counts, formula)
+
+
+def dice(counts: Matrix) -> sparse.csr_array:
+    """Twice the pair's count over the sum of its word's and its context's."""
+    return _score(counts, lambda o, w, c, n: 2 * o / (w + c))
+
+
+def likelihood_ratio(counts: Matrix) -> sparse.csr_array:
+    """Dunning's (1993) G² = 2 Σ O ln(O / E) over the 2 × 2 table. Like χ², it is high for avoidance too."""
+
+    def formula(o: np.ndarray, w: np.ndarray, c: np.ndarray, n: float) -> np.ndarray:
+        cells = [(o, w * c), (w - o, w * (n - c)), (c - o, (n - w) * c), (n - w - c + o, (n - w) * (n - c))]
+        terms = [xlogy(seen, seen * n / np.where(margins > 0, margins, 1)) for seen, margins in cells]
+        return 2 * np.sum(terms, axis=0)
+
+    return _score(counts, formula)
+
+
+def lin(counts: Matrix, relations: Sequence[str]) -> sparse.csr_array:
+    """Lin's (1998) measure, in bits: PMI among the pairs of one relation. Name each column's relation."""
+    scores = observed(counts)
+    if len(relations) != scores.shape[1]:
+        raise LscError(f"There are {scores.shape[1]:,} columns but {len(relations):,} relations.")
+    kinds, kind = np.unique(relations, return_inverse=True)
+    by_kind = (scores @ sparse.eye_array(len(kinds), format="csr")[kind]).toarray()
+    rows, columns = scores.nonzero()
+    expected = by_kind[rows, kind[columns]] * scores.sum(axis=0)[columns] / by_kind.sum(axis=0)[kind[columns]]
+    scores.data = np.log2(scores.data / expected)
+    return scores
+
+
+def _score(
+    counts: Matrix, formula: Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
+) -> sparse.csr_array:
+    """Apply a formula of the pair's count, its row's total, its column's total and the grand total."""
+    scores = observed(counts)
+    words = np.repeat(scores.sum(axis=1), np.diff(scores.indptr))
+    scores.data = formula(scores.data, words, scores.sum(axis=0)[scores.indices], scores.data.sum())
+    return scores
