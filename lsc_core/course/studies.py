@@ -1,0 +1,178 @@
+"""The small experiments that the lessons run on a corpus. Each returns a table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from lsc_core import contexts
+from lsc_core.alignment import align
+from lsc_core.corpus.corpus import DROPPED, Corpus
+from lsc_core.course.views import Measure, commonest, nearest, pair_scores, weighted
+from lsc_core.errors import LscError
+from lsc_core.extraction import Pairs
+from lsc_core.measures import Matrix, cosine, cosine_distance, pmi, ppmi, row_dots, unit_rows
+from lsc_core.models import MIN_USES
+from lsc_core.space import Space
+from lsc_core.training.sgns import SGNS
+
+
+def split(corpus: Corpus, share: float, seed: int = 0) -> tuple[Corpus, Corpus]:
+    """A random `share` of the sentences, and the rest."""
+    order = np.random.default_rng(seed).permutation(len(corpus.sentences) - 1)
+    first, rest = np.split(order, [round(share * len(order))])
+    return contexts.sentences_of(corpus, first), contexts.sentences_of(corpus, rest)
+
+
+def alternate_documents(corpus: Corpus) -> tuple[Corpus, Corpus]:
+    """The corpus twice: with the words of every second document blanked, and with those of the others."""
+    sizes = np.diff(corpus.sentences[corpus.documents])
+    odd = np.repeat(np.arange(len(sizes)) % 2 == 1, sizes)
+    first, second = (replace(corpus, tokens=np.where(mask, DROPPED, corpus.tokens)) for mask in (odd, ~odd))
+    return first, second
+
+
+def by_frequency(values: pd.Series, uses: pd.Series, base: int = 4) -> pd.Series:
+    """The mean value in bands of 1-3 uses, 4-15 and so on, each named by its least."""
+    bands = base ** (np.log(uses + 0.5) // np.log(base)).astype(int)
+    return values.groupby(bands).mean()
+
+
+def guessing_game(
+    corpus: Corpus,
+    lines: Sequence[int] = (1, 2, 5, 10, 20),
+    words: int = 200,
+    seed: int = 0,
+    threads: int | None = None,
+) -> pd.DataFrame:
+    """How often a hidden word is told from the others, given some lines in which it occurs.
+
+    Contexts are learnt from one half of the sentences, and the lines come from the other. The control
+    scores each guess against a word drawn at random.
+    """
+    known, unseen = split(corpus, 0.5, seed)
+    rng = np.random.default_rng(seed)
+    enough = np.flatnonzero((unseen.counts.sum(axis=1) >= max(lines)) & (known.counts.sum(axis=1) > 0))
+    hidden = rng.permutation(enough)[:words]
+    if len(hidden) < 2:
+        raise LscError(f"{corpus.name} has too few words with {max(lines)} uses in half of its sentences.")
+    space = weighted(contexts.window_counts(known, 3, threads=threads), ppmi, shift=1)
+    profiles = unit_rows(space.vectors[space.rows(corpus.vocabulary[word] for word in hidden)])
+    places = np.array([rng.permutation(np.flatnonzero(unseen.tokens == w))[: max(lines)] for w in hidden])
+    answers, rows = np.arange(len(hidden)), {}
+    for n in lines:
+        around = [contexts.tokens_at(unseen, places[:, :n].ravel(), step) for step in (-3, -2, -1, 1, 2, 3)]
+        owners = np.tile(answers.repeat(n), len(around))
+        clues = contexts.tally(owners, np.concatenate(around), len(hidden), len(corpus.vocabulary))
+        guesses = (clues.sign() @ profiles.T).toarray().argmax(axis=1)
+        rows[n] = {
+            "the program": np.mean(guesses == answers),
+            "control": np.mean(rng.permutation(guesses) == answers),
+            "candidates": len(hidden),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def neighbour_kinds(spaces: Mapping[str, Space], held_out: Corpus, words: int = 1000) -> pd.DataFrame:
+    """What the commonest words share with their five nearest neighbours, and with five random words.
+
+    "same ending" is the share with the same last two letters, a rough sign of the same word class.
+    "same documents" is the mean cosine of their PPMI over the documents of `held_out`, a sign of topic.
+    """
+    topics = weighted(contexts.document_counts(held_out), ppmi, smoothing=1, shift=1)
+    shared = [
+        word
+        for word in commonest(topics, words).words
+        if all(word in space and space.lengths[space.index[word]] > 0 for space in [*spaces.values(), topics])
+    ]
+    endings, profiles = np.array([word[-2:] for word in shared]), topics.vectors[topics.rows(shared)]
+    scores = {"random words": np.random.default_rng(0).random((len(shared), len(shared)))}
+    for name, space in spaces.items():
+        vectors = sparse.csr_array(unit_rows(space.vectors[space.rows(shared)])).toarray()
+        scores[name] = vectors @ vectors.T
+    rows = {}
+    for name, cosines in scores.items():
+        np.fill_diagonal(cosines, -np.inf)
+        a, b = np.arange(len(shared)).repeat(5), np.argsort(-cosines, axis=1)[:, :5].ravel()
+        rows[name] = np.mean(endings[a] == endings[b]), cosine(profiles[a], profiles[b]).mean()
+    return pd.DataFrame(rows.values(), list(rows), ["same ending", "same documents"])
+
+
+def sample_and_whole(corpus: Corpus, share: float = 0.05, seed: int = 0) -> pd.DataFrame:
+    """The count and PMI of each bigram of a random sample, there and in the whole corpus."""
+    columns: dict[str, pd.Series] = {}
+    for name, text in {"sample": split(corpus, share, seed)[0], "whole": corpus}.items():
+        bigrams = contexts.position_counts(text)
+        columns |= {f"{name} count": pair_scores(bigrams), f"{name} PMI": pair_scores(weighted(bigrams, pmi))}
+    seen = columns["sample count"].index
+    return pd.DataFrame({name: column.loc[seen] for name, column in columns.items()}).rename_axis("bigram")
+
+
+def top_pairs_again(
+    corpus: Corpus, named: Mapping[str, Callable[[Matrix], Matrix]], n: int = 200, seed: int = 0
+) -> pd.DataFrame:
+    """Each measure's `n` best bigrams in a tenth of the text: their median count, and the share that recur.
+
+    A bigram recurs if the other nine tenths have it at least twice, and at least twice as often as by chance.
+    """
+    sample, rest = map(contexts.position_counts, split(corpus, 0.1, seed))
+    counts = pair_scores(sample)
+    confirmed = (pair_scores(rest) >= 2) & (pair_scores(weighted(rest, pmi)) >= 1)
+    rows = {}
+    for name, measure in named.items():
+        best = pair_scores(weighted(sample, measure)).nlargest(n).index
+        rows[name] = counts[best].median(), confirmed.reindex(best, fill_value=False).mean()
+    return pd.DataFrame(rows.values(), list(rows), ["median count", "confirmed"]).rename_axis("measure")
+
+
+def neighbour_uses(space: Space, named: Mapping[str, Measure], words: Sequence[str]) -> pd.DataFrame:
+    """The median uses of each word's ten neighbours by each measure, under the word's own uses."""
+    medians = {
+        name: [np.median(space.uses[space.rows(nearest(space, word, measure).index)]) for word in words]
+        for name, measure in named.items()
+    }
+    return pd.DataFrame(medians, space.uses[space.rows(words)])
+
+
+def vector_sizes(space: Space) -> pd.DataFrame:
+    """By band of frequency, how many entries above zero a vector has, their mean, and its length."""
+    entries = pd.Series((space.vectors > 0).sum(axis=1))
+    sizes = {"entries": entries, "mean value": space.vectors.sum(axis=1) / entries, "length": space.lengths}
+    return pd.DataFrame(sizes).apply(by_frequency, uses=pd.Series(space.uses)).rename_axis("uses, at least")
+
+
+def neighbours_kept(space: Space, others: Mapping[int, Space], words: int = 100, seed: int = 0) -> pd.Series:
+    """The share of some random words' ten nearest neighbours that they also have in each other space."""
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(space.lengths))[:words]
+    before = {space.words[row]: space.neighbours(space.words[row]).index for row in rows}
+    shares = {
+        name: np.mean([near.isin(other.neighbours(word).index).mean() for word, near in before.items()])
+        for name, other in others.items()
+    }
+    return pd.Series(shares)
+
+
+def sgns_and_pmi(corpus: Corpus, sgns: SGNS, window: int = 5, seed: int = 0) -> tuple[Space, pd.DataFrame]:
+    """Train, and give for each pair that occurs its count, smoothed PMI less ln(negative) and dot product."""
+    pairs = Pairs(corpus, window)
+    counts = pairs.count(sgns.threads)
+    words, others = sgns.weights(pairs, seed)
+    rows, columns = counts.nonzero()
+    batches = np.array_split(np.arange(len(rows)), len(rows) // 50_000 + 1)
+    table = {
+        "count": counts.data,
+        "shifted PMI": pmi(counts, 0.75, np.e).data - np.log(sgns.negative),
+        "dot product": np.concatenate([row_dots(words[rows[i]], others[columns[i]]) for i in batches]),
+    }
+    return Space(pairs.words, words, pairs.uses), pd.DataFrame(table)
+
+
+def two_runs(a: Space, b: Space) -> pd.DataFrame:
+    """Each word's cosine distance from itself in two spaces, as trained and aligned. Skips rare words."""
+    words = [word for word, uses in zip(a.words, a.uses, strict=True) if uses >= MIN_USES and word in b]
+    rows_a, rows_b = a.rows(words), b.rows(words)
+    spaces = {"as trained": (a, b), "aligned": align(a, b)}
+    columns = {name: cosine_distance(x.vectors[rows_a], y.vectors[rows_b]) for name, (x, y) in spaces.items()}
+    return pd.DataFrame(columns, words)

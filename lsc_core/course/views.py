@@ -1,0 +1,129 @@
+"""Corpora and spaces as small labelled tables that a reader can look at."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from lsc_core import measures
+from lsc_core.corpus.corpus import Corpus
+from lsc_core.errors import check_whole
+from lsc_core.measures import Matrix
+from lsc_core.space import Space
+from lsc_core.workflow.display import listing
+
+Measure = Callable[[Matrix, Matrix], np.ndarray]
+
+_DISTANCES = {measures.euclidean, measures.cosine_distance, measures.jensen_shannon}
+
+
+def concordance(corpus: Corpus, word: str, n: int = 8, width: int = 6, seed: int = 0, mask: str = "") -> str:
+    """`n` random uses of a word, with `mask` in its place if given. "·" is a number or a dropped word."""
+    check_whole("n", n)
+    check_whole("width", width)
+    token = corpus.index[corpus.spelling(word)]
+    names = np.array([*corpus.vocabulary, "·"], object)  # DROPPED is -1
+    names[token] = mask or names[token]
+    lines = []
+    for place in np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(corpus.tokens == token))[:n]):
+        sentence = np.searchsorted(corpus.sentences, place, side="right")
+        start, end = corpus.sentences[sentence - 1 : sentence + 1]
+        spans = (
+            (max(place - width, start), place),
+            (place, place + 1),
+            (place + 1, min(place + 1 + width, end)),
+        )
+        lines.append([" ".join(names[corpus.tokens[a:b]]) for a, b in spans])
+    margin = max((len(before) for before, _, _ in lines), default=0)
+    return "\n".join(f"{before:>{margin}}  {middle}  {after}".rstrip() for before, middle, after in lines)
+
+
+def table(space: Space, words: Sequence[str] = (), columns: Sequence[str] = ()) -> pd.DataFrame:
+    """Some rows and columns of a space, or all those of a toy."""
+    words = list(words or space.words)
+    whole = pd.DataFrame(
+        [space[word] for word in words], pd.Index(words, name="word"), list(space.columns) or None
+    )
+    return whole[list(columns)] if columns else whole
+
+
+def from_table(rows: Mapping[str, Sequence[float]], columns: Sequence[str]) -> Space:
+    """A toy space from each word's counts."""
+    counts = np.array(list(rows.values()))
+    return Space(tuple(rows), sparse.csr_array(counts), counts.sum(axis=1), tuple(columns))
+
+
+def weighted(space: Space, measure: Callable[..., Matrix], **settings: Any) -> Space:
+    """The space with a measure such as `ppmi` in place of its counts."""
+    return replace(space, vectors=measure(space.vectors, **settings))
+
+
+def commonest(space: Space, n: int) -> Space:
+    """The rows of the `n` most used words."""
+    rows = np.argsort(-space.uses, kind="stable")[:n]
+    words = tuple(space.words[row] for row in rows)
+    return replace(space, words=words, vectors=space.vectors[rows], uses=space.uses[rows])
+
+
+def top_contexts(space: Space, word: str, n: int = 10) -> pd.Series:
+    """The contexts that have the most weight in a word's vector."""
+    weights = pd.Series(space[word], list(space.columns), name=word)
+    return weights[weights > 0].nlargest(n)
+
+
+def pair_scores(space: Space) -> pd.Series:
+    """Each stored cell, under a name such as "united states". The contexts' relations are left out."""
+    cells = sparse.coo_array(space.vectors)
+    words = np.array([f"{word} " for word in space.words], object)
+    contexts = np.array([name.split(" ", 1)[-1] for name in space.columns], object)
+    return pd.Series(cells.data, pd.Index(words[cells.row] + contexts[cells.col], name="pair"))
+
+
+def nearest(space: Space, word: str, measure: Measure, n: int = 10, among: int = 2000) -> pd.Series:
+    """A word's neighbours by any measure, from the `among` commonest words."""
+    others = commonest(space, among)
+    scores = measure(space.vectors[space.rows([word]).repeat(len(others.words))], others.vectors)
+    ranked = pd.Series(scores, list(others.words), name=word).drop(word, errors="ignore").dropna()
+    return ranked.nsmallest(n) if measure in _DISTANCES else ranked.nlargest(n)
+
+
+def neighbours_in(spaces: Mapping[str, Space], word: str, n: int = 8) -> dict[str, pd.Series]:
+    """A word's neighbours in each space. The list is empty where the word has no vector."""
+    return {
+        name: space.neighbours(word, n) if word in space and space[word].any() else pd.Series(dtype=float)
+        for name, space in spaces.items()
+    }
+
+
+def all_pairs(space: Space, named: Mapping[str, Measure]) -> pd.DataFrame:
+    """Each measure for every two words of a toy."""
+    pairs = list(combinations(space.words, 2))
+    a, b = (space.vectors[space.rows(side)] for side in zip(*pairs, strict=True))
+    return pd.DataFrame(
+        {name: measure(a, b) for name, measure in named.items()}, pd.Index(map(", ".join, pairs), name="pair")
+    )
+
+
+def only_contexts(space: Space, columns: Sequence[str]) -> Space:
+    """The space with just these columns."""
+    places = pd.Index(space.columns).get_indexer(pd.Index(columns))
+    return replace(space, vectors=space.vectors[:, places], columns=tuple(columns))
+
+
+def verdict(results: pd.DataFrame, items: str) -> str:
+    """A table from `evaluation` in words: which row is best, and which are clearly behind it."""
+    scores, first = results.iloc[:, 0], results.iloc[0]
+    share = f" ({first['coverage']:.0%} of all)" if "coverage" in results else ""
+    scope = f"{first['n']:,.0f} {items} could be scored{share}"
+    if scores.isna().all():
+        return f"{scope}, which is too few to compare."
+    best = results.loc[scores.idxmax()]
+    behind = listing(f"“{name}”" for name in results.index[results["high"] < best["low"]])
+    return (
+        f"{scope}. The best score is {scores.max():.3f} ({best['low']:.3f} to {best['high']:.3f}), "
+        f"for “{best.name}”. Intervals wholly below that one: {behind}."
+    )
