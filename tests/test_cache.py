@@ -35,7 +35,9 @@ def test_anything_else_trains_again(trainings, change):
     assert len(trainings) == 2
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: b"", lambda b: b[:-999] + b"!" + b[-998:]])
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: b"", lambda b: b[:-999] + b"!" + b[-998:]]
+)
 def test_a_damaged_entry_is_rebuilt(trainings, damage):
     expected = distances()
     (entry,) = cache.folder().rglob("*.npz")

@@ -53,7 +53,9 @@ def check_results(out):
     assert not re.search(r"<script|https?://|import lsc_core|\bnan\b|Traceback", prose)
     assert str(out.parent) not in prose
     for name in NOTEBOOKS:
-        outputs = [o for cell in nbformat.read(out / "notebooks" / name, 4).cells for o in cell.get("outputs", [])]
+        outputs = [
+            o for cell in nbformat.read(out / "notebooks" / name, 4).cells for o in cell.get("outputs", [])
+        ]
         assert [o for o in outputs if o.output_type in ("stream", "error")] == []
     return table2.set_index("model"), claims
 
@@ -78,7 +80,9 @@ def test_reproduce_a_csv_in_another_language_with_two_periods(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's measure of memory")
 def test_reproduce_pm_within_4_gb(data, tmp_path):
-    process = subprocess.Popen([sys.executable, "-m", "lsc_core", "reproduce", "pm", "--out", tmp_path / "out"])
+    process = subprocess.Popen(
+        [sys.executable, "-m", "lsc_core", "reproduce", "pm", "--out", tmp_path / "out"]
+    )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     # The peak is that of the largest process. The command's own waits beside the kernel, in under 1 GB.

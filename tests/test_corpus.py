@@ -38,7 +38,10 @@ def test_tokens_and_sentences(text, expected):
 
 
 def test_tokenised_text_is_kept_as_it_is():
-    assert read("quis#2 plane_nn . Haus\nnext", tokenised=True) == [["quis#2", "plane_nn", ".", "Haus"], ["next"]]
+    assert read("quis#2 plane_nn . Haus\nnext", tokenised=True) == [
+        ["quis#2", "plane_nn", ".", "Haus"],
+        ["next"],
+    ]
 
 
 def test_unsegmented_text_is_refused():
@@ -53,7 +56,14 @@ def test_a_rare_word_keeps_its_place():
 
 
 def test_left_out_documents_are_counted():
-    documents = [(1950, "a b. a b."), (1955, "a b.  a b."), (1960, "a b. a b."), (None, "a"), (1960, " "), (1900, "b")]
+    documents = [
+        (1950, "a b. a b."),
+        (1955, "a b.  a b."),
+        (1960, "a b. a b."),
+        (None, "a"),
+        (1960, " "),
+        (1900, "b"),
+    ]
     corpus = corpus_of(*documents, periods=[1950, 1960])
     assert corpus.years.tolist() == [1950, 1960]
     assert len(sentences_of(corpus)) == 4

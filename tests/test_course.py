@@ -159,6 +159,8 @@ def test_a_misnamed_exercise_gets_a_hint():
 def test_a_tiny_corpus_is_refused():
     with pytest.raises(lsc.LscError, match="too small for the course"):
         course.Lesson({"corpus": [(0, "We tax tea. " * 20)], "words": None, "seed": 0})
+    with pytest.raises(lsc.LscError, match="takes four or more"):
+        studies.alternate_documents(corpus_of([["ab"], ["ba"]]))
 
 
 def test_each_function_in_the_map_of_topics_exists_and_is_used_by_its_lesson():

@@ -13,7 +13,9 @@ from lsc_core.experiments.common import reported, separation
 def test_the_authors_distances_give_their_table_3(data):
     reference = pd.read_csv(data / "wsc_reference.csv")
     assert reference.groupby("word")["label"].first().to_dict() == wsc.testset()["label"].to_dict()
-    table = wsc.separation_table(reference.pivot(index="word", columns="model", values="acd")).loc[claims.MODELS]
+    table = wsc.separation_table(reference.pivot(index="word", columns="model", values="acd")).loc[
+        claims.MODELS
+    ]
     printed = reported(3).loc[claims.MODELS]
     np.testing.assert_allclose(table[["changed", "stable"]], printed[["changed", "stable"]], atol=0.005)
     np.testing.assert_allclose(table["diff_percent"], printed["diff_percent"], atol=0.5)
@@ -25,7 +27,11 @@ def test_the_papers_class_accuracies_give_its_table_2():
     printed = reported(2)
     groups = [
         np.arange(n)[:, None] < np.round(n * called).to_numpy()
-        for n, called in [(356, 1 - printed["stable"]), (160, printed["unrelated"]), (196, printed["related"])]
+        for n, called in [
+            (356, 1 - printed["stable"]),
+            (160, printed["unrelated"]),
+            (196, printed["related"]),
+        ]
     ]
     np.testing.assert_allclose(pd.DataFrame(synthetic.scores(*groups)), printed, atol=0.008)
 
@@ -40,7 +46,9 @@ def test_the_peak_rule_and_the_baseline():
     peaks = {"a": ("related", 2), "b": ("related", 6), "c": ("unrelated", 5)}
     peaks |= {"d": ("stable", 1), "e": ("stable", 6), "f": ("stable", 3)}
     rows = [("m", s, w, float(s == peak), kind) for w, (kind, peak) in peaks.items() for s in range(1, 7)]
-    table = synthetic.accuracy_table(pd.DataFrame(rows, columns=["model", "step", "word", "distance", "kind"]))
+    table = synthetic.accuracy_table(
+        pd.DataFrame(rows, columns=["model", "step", "word", "distance", "kind"])
+    )
     np.testing.assert_allclose(table, [[2 / 3, 1, 1 / 2, 4 / 6, 4 / 6], [0, 1, 1, 1 / 2, 2 / 3]])
 
 
@@ -81,7 +89,11 @@ def test_any_model_with_the_protocol_can_be_tested(sotu):
 def test_coverage_and_stand_ins():
     corpus = lsc.read_corpus("sotu", [1930, 1980], min_count=20)
     words = wsc.coverage(corpus)
-    assert words.loc[["record", "gay", "racism"], "timing"].tolist() == ["before the corpus", "within the corpus", "unknown"]
+    assert words.loc[["record", "gay", "racism"], "timing"].tolist() == [
+        "before the corpus",
+        "within the corpus",
+        "unknown",
+    ]
     assert words.loc[["record", "deer"], "unscored"].tolist() == ["", "under 20 uses in all"]
     fit = lsc.TemporalReferencing(lsc.PPMI()).fit(corpus, ["record", "war", "peace", "people", "tax"])
     shown = wsc.stand_ins(fit, ["computer", "ship", "tape"])

@@ -49,7 +49,10 @@ def test_counts_over_many_chunks(sotu):
     counts = pairs.count()
     assert counts.has_canonical_format
     np.testing.assert_array_equal(counts.sum(axis=1), np.bincount(rows))
-    np.testing.assert_array_equal(counts[[len(pairs.words) - 1]].toarray()[0], np.bincount(contexts[rows == rows.max()], minlength=counts.shape[1]))
+    np.testing.assert_array_equal(
+        counts[[len(pairs.words) - 1]].toarray()[0],
+        np.bincount(contexts[rows == rows.max()], minlength=counts.shape[1]),
+    )
 
 
 def test_a_subsampled_token_gives_up_its_place():

@@ -67,7 +67,10 @@ def test_blocks_keep_every_pair_and_share_no_vector_within_a_round(zipf):
     negatives = np.split(blocks.negatives, blocks.negative_bounds[1:-1])
     for s in range(8):
         numbers = [8 * i + (i ^ s) for i in range(8)]
-        for sets in [{*pairs[b][:, 0]} for b in numbers], [{*pairs[b][:, 1], *negatives[b].flat} for b in numbers]:
+        for sets in (
+            [{*pairs[b][:, 0]} for b in numbers],
+            [{*pairs[b][:, 1], *negatives[b].flat} for b in numbers],
+        ):
             assert sum(map(len, sets)) == len(set().union(*sets))
 
 
@@ -92,8 +95,15 @@ def test_negatives_follow_the_smoothed_counts(zipf):
             negatives = blocks.negatives[blocks.negative_bounds[b] + np.arange(len(pairs)) // SHARE]
             drawn += np.bincount(negatives[negatives != pairs[:, 1:]], minlength=2000)
     # word2vec draws from the whole vocabulary, and also skips the true context.
-    expected = 60 * 5 * dealer.noise / dealer.noise.sum() * (len(rows) - np.bincount(contexts, minlength=2000))
-    ratio = [a.sum() / b.sum() for a, b in zip(*(np.split(x, [1, 10, 100, 1000]) for x in (drawn[dealer.context_place], expected)), strict=True)]
+    expected = (
+        60 * 5 * dealer.noise / dealer.noise.sum() * (len(rows) - np.bincount(contexts, minlength=2000))
+    )
+    ratio = [
+        a.sum() / b.sum()
+        for a, b in zip(
+            *(np.split(x, [1, 10, 100, 1000]) for x in (drawn[dealer.context_place], expected)), strict=True
+        )
+    ]
     # A very frequent context takes up room in its own part, so it is drawn less: here it has 4% of the noise.
     assert 0.6 < ratio[0] < 1
     np.testing.assert_allclose(ratio[1:], 1, atol=0.12)

@@ -35,7 +35,10 @@ def test_the_change_is_found_at_its_step(fit):
 
 def test_neighbours_follow_the_change(fit):
     for period, topic, own in [(1950, "ba", "mover_1960"), (1980, "be", "mover_1970")]:
-        assert all(word.startswith(topic) or word in (own, "newcomer") for word in fit.neighbours("mover", period, 5).index)
+        assert all(
+            word.startswith(topic) or word in (own, "newcomer")
+            for word in fit.neighbours("mover", period, 5).index
+        )
 
 
 def test_a_rare_word_has_a_reason_and_no_value(fit):
@@ -75,7 +78,9 @@ def test_procrustes_recovers_a_known_rotation(seed):
     a, rotation = rng.normal(size=(60, 8)), stats.ortho_group.rvs(8, random_state=seed)
     np.testing.assert_allclose(lsc.procrustes(a, a @ rotation), rotation.T, atol=1e-10)
     noisy = a @ rotation + rng.normal(size=a.shape)
-    np.testing.assert_allclose(lsc.procrustes(a, noisy), linalg.orthogonal_procrustes(noisy, a)[0], atol=1e-10)
+    np.testing.assert_allclose(
+        lsc.procrustes(a, noisy), linalg.orthogonal_procrustes(noisy, a)[0], atol=1e-10
+    )
 
 
 @pytest.mark.parametrize("centre", [True, False])
@@ -100,7 +105,9 @@ def test_columns_are_intersected():
 def test_distance_is_scipys_cosine(corpus, embedding):
     fit = lsc.TemporalReferencing(embedding).fit(corpus, ["mover"])
     space = fit.space(1950)
-    assert fit.distance(1950, 1960)["mover"] == pytest.approx(cosine(space["mover_1950"], space["mover_1960"]), abs=1e-5)
+    assert fit.distance(1950, 1960)["mover"] == pytest.approx(
+        cosine(space["mover_1950"], space["mover_1960"]), abs=1e-5
+    )
 
 
 def test_anybodys_embedding_works_with_both_models(corpus):
@@ -108,5 +115,7 @@ def test_anybodys_embedding_works_with_both_models(corpus):
         def train(self, pairs, seed):
             return lsc.Space(pairs.words, pairs.count(), pairs.uses, pairs.corpus.vocabulary)
 
-    aligned, referenced = (kind(Counts()).fit(corpus, ["mover"]) for kind in (lsc.Aligned, lsc.TemporalReferencing))
+    aligned, referenced = (
+        kind(Counts()).fit(corpus, ["mover"]) for kind in (lsc.Aligned, lsc.TemporalReferencing)
+    )
     np.testing.assert_allclose(aligned.distances(), referenced.distances())

@@ -21,7 +21,9 @@ def topics():
 @pytest.mark.parametrize("options", [{}, {"sample": 1e-3, "epochs": 2, "negative": 1}])
 def test_the_same_bits_on_any_number_of_threads(topics, options):
     pairs = lsc.Pairs(topics, 5, ["mover"])
-    results = {lsc.SGNS(50, threads=n, **options).train(pairs, 1).vectors.tobytes() for n in (1, 2, 3, 4, 8, 32)}
+    results = {
+        lsc.SGNS(50, threads=n, **options).train(pairs, 1).vectors.tobytes() for n in (1, 2, 3, 4, 8, 32)
+    }
     assert len(results) == 1
     assert lsc.SGNS(50, **options).train(pairs, 2).vectors.tobytes() not in results
 
@@ -51,7 +53,9 @@ def test_subsampling_and_similarities_match_gensim():
     corpus = lsc.read_corpus("sotu", years=(1950, 2030), min_count=1, dated=False)
     sentences = [[word for word in sentence if word] for sentence in sentences_of(corpus)]
     np.random.default_rng(0).shuffle(sentences)
-    oracle = Word2Vec(sentences, vector_size=48, sg=1, shrink_windows=False, sample=1e-3, epochs=3, min_count=1, workers=1)
+    oracle = Word2Vec(
+        sentences, vector_size=48, sg=1, shrink_windows=False, sample=1e-3, epochs=3, min_count=1, workers=1
+    )
     pairs, common = lsc.Pairs(corpus), list(corpus.vocabulary[:500])
     chances = [oracle.wv.get_vecattr(word, "sample_int") / 2**32 for word in common]
     np.testing.assert_allclose(keep_chances(pairs.context_uses, 1e-3)[:500], chances, atol=1e-6)
@@ -69,7 +73,9 @@ def test_temporal_referencing_matches_doc2vec():
     rows, contexts = pairs.chunk(np.random.default_rng(0).permutation(pairs.in_order()))
     cuts, words = np.flatnonzero(np.diff(rows)) + 1, np.array(corpus.vocabulary, object)[contexts]
     tags = (pairs.words[row] for row in rows[np.append(0, cuts)])
-    documents = [TaggedDocument(list(run), [tag]) for run, tag in zip(np.split(words, cuts), tags, strict=True)]
+    documents = [
+        TaggedDocument(list(run), [tag]) for run, tag in zip(np.split(words, cuts), tags, strict=True)
+    ]
     oracle = Doc2Vec(documents, dm=0, vector_size=48, sample=0, min_count=1, epochs=1, workers=1).dv
     expected = cosine_distance(*(oracle[[f"{word}_{period}" for word in targets]] for period in (1950, 1990)))
     ours = lsc.TemporalReferencing(lsc.SGNS(48)).fit(corpus, targets).distance(1950, 1990)
@@ -80,10 +86,15 @@ def test_temporal_referencing_matches_doc2vec():
 def test_export(topics, tmp_path):
     space = lsc.SGNS(10).train(lsc.Pairs(topics))
     space.save_word2vec(tmp_path / "vectors.bin")
-    for keyed in (space.to_gensim(), KeyedVectors.load_word2vec_format(tmp_path / "vectors.bin", binary=True)):
+    for keyed in (
+        space.to_gensim(),
+        KeyedVectors.load_word2vec_format(tmp_path / "vectors.bin", binary=True),
+    ):
         assert tuple(keyed.index_to_key) == space.words
         np.testing.assert_array_equal(keyed.vectors, space.vectors)
-        assert space.neighbours("stayer", 5).to_dict() == pytest.approx(dict(keyed.most_similar("stayer", topn=5)))
+        assert space.neighbours("stayer", 5).to_dict() == pytest.approx(
+            dict(keyed.most_similar("stayer", topn=5))
+        )
 
 
 def test_a_tiny_corpus_trains():
