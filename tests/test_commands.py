@@ -16,9 +16,9 @@ from helpers import topic_documents
 import lsc_core as lsc
 from lsc_core.cli import main
 from lsc_core.workflow import notebooks
+from lsc_core.workflow.commands import NOTEBOOKS, PAPER
 from lsc_core.workflow.output import Output, to_csv
-from lsc_core.workflow.reproduce import NOTEBOOKS, PAPER
-from lsc_core.workflow.study import Settings
+from lsc_core.workflow.study import PaperSettings
 
 MODELS = ["SGNS-AL", "SGNS-TR", "PPMI-AL", "PPMI-TR"]
 
@@ -108,7 +108,7 @@ def test_saved_notebooks_have_the_librarys_defaults_and_outputs(name):
     notebook = nbformat.read(PAPER / name, 4)
     (cell,) = [c for c in notebook.cells if "parameters" in str(c.metadata.get("tags"))]
     exec(cell.source, {}, defaults := {})
-    assert defaults.items() <= vars(Settings()).items()
+    assert defaults.items() <= vars(PaperSettings()).items()
     text = nbformat.writes(notebook)
     assert "These results are for pm" in text
     assert not re.search(r"/(home|tmp|work|root|Users)/", re.sub(r'"image/png": ".*"', "", text))

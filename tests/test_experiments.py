@@ -61,7 +61,7 @@ def test_kinds_are_matched_for_frequency():
 
 def test_true_change_is_only_where_there_is_some():
     corpus = corpus_of(*topic_documents())
-    models = [lsc.Aligned(lsc.PPMI()), lsc.TemporalReferencing(lsc.PPMI())]
+    models = [kind(lsc.SGNS(32, epochs=3)) for kind in (lsc.Aligned, lsc.TemporalReferencing)]
     change = noise.true_change(lsc.noise_test(models, corpus))
     assert set(change.idxmax()) == {"mover"}
     assert change.drop("mover").mean().abs().max() < 0.01
@@ -69,7 +69,7 @@ def test_true_change_is_only_where_there_is_some():
 
 def test_injected_senses_outscore_their_controls():
     corpus = corpus_of(*topic_documents(documents=200))
-    distances = lsc.injection_test(lsc.TemporalReferencing(lsc.PPMI()), corpus, lsc.choose_pairs(corpus)[:20])
+    distances = lsc.injection_test(lsc.TemporalReferencing(lsc.PPMI()), corpus, lsc.choose_pairs(corpus))
     assert synthetic.separation_table(distances)["auc"].item() > 0.9
 
 

@@ -106,4 +106,5 @@ def test_negatives_follow_the_smoothed_counts(zipf):
     ]
     # A very frequent context takes up room in its own part, so it is drawn less: here it has 4% of the noise.
     assert 0.6 < ratio[0] < 1
-    np.testing.assert_allclose(ratio[1:], 1, atol=0.12)
+    assert 0.8 < ratio[1] < 1
+    np.testing.assert_allclose(ratio[2:], 1, atol=0.08)

@@ -30,7 +30,8 @@ def test_the_same_bits_on_any_number_of_threads(topics, options):
 
 def test_the_same_bits_in_another_process(sotu):
     code = (
-        "import hashlib, lsc_core as lsc; pairs = lsc.Pairs(lsc.read_corpus().period(1790), 5, {'war', 'peace'});"
+        "import hashlib, lsc_core as lsc;"
+        "pairs = lsc.Pairs(lsc.read_corpus().period(1790), 5, {'war', 'peace'});"
         "print(hashlib.sha256(lsc.SGNS(threads=1).train(pairs, 3).vectors).hexdigest())"
     )
     theirs = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
