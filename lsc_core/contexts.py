@@ -11,7 +11,7 @@ import pandas as pd
 from conllu.exceptions import ParseException
 from scipy import sparse
 
-from lsc_core.corpus.corpus import DROPPED, Corpus, gather
+from lsc_core.corpus.corpus import DROPPED, Corpus
 from lsc_core.corpus.tokens import normalise
 from lsc_core.errors import LscError
 from lsc_core.extraction import Pairs
@@ -23,7 +23,7 @@ def window_counts(
 ) -> Space:
     """A context is a word at most `window` tokens away in the same sentence, or else the same document."""
     if across_sentences:
-        bounds = corpus.sentences[corpus.documents]
+        bounds = corpus.document_tokens
         corpus = replace(corpus, sentences=bounds, documents=np.arange(len(bounds)))
     pairs = Pairs(corpus, window)
     return Space(pairs.words, pairs.count(threads), pairs.uses, corpus.vocabulary)
@@ -31,7 +31,7 @@ def window_counts(
 
 def document_counts(corpus: Corpus) -> Space:
     """A context is a whole document: the term-document matrix."""
-    sizes = np.diff(corpus.sentences[corpus.documents])
+    sizes = np.diff(corpus.document_tokens)
     counts = tally(corpus.tokens, np.repeat(np.arange(len(sizes)), sizes), len(corpus.vocabulary), len(sizes))
     return _space(corpus, counts, [f"document {i + 1}" for i in range(len(sizes))])
 
@@ -77,10 +77,8 @@ def without(corpus: Corpus, words: Iterable[str]) -> Corpus:
 
 def sentences_of(corpus: Corpus, chosen: np.ndarray) -> Corpus:
     """The sentences with these numbers as one period, each of them a document."""
-    tokens, bounds = gather(corpus.tokens, corpus.sentences, chosen)
-    documents, period = np.arange(len(bounds)), corpus.periods[:1]
-    years = np.repeat(period, len(chosen))
-    return Corpus(corpus.vocabulary, tokens, bounds, documents, years, period, corpus.name, corpus.min_count)
+    regrouped = corpus.regrouped(chosen, np.arange(len(chosen) + 1), np.full(len(chosen), corpus.periods[0]))
+    return replace(regrouped, periods=corpus.periods[:1])
 
 
 def tokens_at(corpus: Corpus, places: np.ndarray, offset: int) -> np.ndarray:

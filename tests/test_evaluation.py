@@ -63,9 +63,11 @@ def test_association_is_the_mean_of_each_cues_spearman():
 
 
 def test_the_real_norms_are_read_whole(data):
+    files = [data / "usf" / name for name in evaluation.USF_FILES]
+    rows = [line.split(", ") for file in files for line in file.read_text("latin-1").splitlines()]
     norms = evaluation.association_norms()
-    # As published by Nelson, McEvoy and Schreiber.
-    assert (len(norms), norms["a"].nunique()) == (72_176, 5_019)
+    assert len(norms) == 72_176  # as published by Nelson, McEvoy and Schreiber
+    assert set(norms["a"]) == {row[0].lower() for row in rows if len(row) > 2 and row[2] != "NORMED?"}
     assert norms["score"].between(0, 1, "right").all()
 
 

@@ -28,7 +28,7 @@ def split(corpus: Corpus, share: float, seed: int = 0) -> tuple[Corpus, Corpus]:
 
 def alternate_documents(corpus: Corpus) -> tuple[Corpus, Corpus]:
     """The corpus twice: with the words of every second document blanked, and with those of the others."""
-    sizes = np.diff(corpus.sentences[corpus.documents])
+    sizes = np.diff(corpus.document_tokens)
     if len(sizes) < 4:
         raise LscError(f"Comparing documents takes four or more, and {corpus.name} has {len(sizes)}.")
     odd = np.repeat(np.arange(len(sizes)) % 2 == 1, sizes)
