@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: reproduce test lint notebooks benchmark
+.PHONY: reproduce test lint lab notebooks benchmark
 
 reproduce: $(READY)
 	$(BIN)/lsc reproduce --out results
@@ -15,12 +15,15 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+lab: $(READY)
+	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/index.ipynb
+
 # Refresh the notebooks' saved outputs and figures/.
 notebooks: $(READY)
 	$(BIN)/python notebooks/refresh.py
 
 benchmark: $(READY)
-	$(BIN)/python benchmarks/sgns.py
+	$(BIN)/python benchmarks/speed.py
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 """Word-context pairs, streamed from a corpus. Temporal Referencing lives here and nowhere else."""
 
+import operator
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -13,9 +14,10 @@ from lsc_core.corpus.corpus import DROPPED, Corpus, word_list
 from lsc_core.corpus.runs import offsets
 from lsc_core.errors import LscError, check_whole
 from lsc_core.progress import progress
-from lsc_core.threads import map_batches, thread_count
+from lsc_core.threads import thread_count
 
 MAX_WINDOW = 10_000
+_BATCH = 22
 
 
 def tag(word: str, period: int) -> str:
@@ -94,24 +96,25 @@ class Pairs:
         )
 
     def count(self, threads: int | None = None) -> sparse.csr_array:
-        """How often each row meets each context."""
+        """How often each row meets each context. Columns are left unsorted, which is valid and faster."""
         shape = (len(self.words), len(self.corpus.vocabulary))
 
         def count_chunk(sentences: np.ndarray) -> sparse.csr_array:
             return sparse.csr_array(_count(*self.chunk(sentences), *shape), shape)
 
         chunks = self.split(self.in_order(), 4_000_000 // self.window)
-        threads = min(thread_count(threads), 8)
-        partial: list[sparse.csr_array] = []
-        with ThreadPoolExecutor(threads) as pool, progress("Counting pairs", len(chunks)) as bar:
-            for done, counts in enumerate(map_batches(pool, count_chunk, chunks, threads), 1):
-                # Add like a binary counter, so that no count takes part in more than log n additions.
-                while done % 2 == 0:
-                    counts, done = counts + partial.pop(), done // 2
-                partial.append(counts)
-                bar.update()
-        total = sum(partial[-2::-1], partial[-1])
-        return total.tocsc().tocsr()  # sorts the columns in linear time
+        sums: list[sparse.csr_array] = []
+        with (
+            ThreadPoolExecutor(min(thread_count(threads), 8)) as pool,
+            progress("Counting", len(chunks)) as bar,
+        ):
+            # Add in a tree, which keeps the threads busy, and in batches, which bounds the memory.
+            for start in range(0, len(chunks), _BATCH):
+                sums += pool.map(count_chunk, chunks[start : start + _BATCH])
+                while len(sums) > (1 if start + _BATCH >= len(chunks) else 2):
+                    sums = [*sums[len(sums) // 2 * 2 :], *pool.map(operator.add, sums[::2], sums[1::2])]
+                bar.update(len(chunks[start : start + _BATCH]))
+        return sums[0]
 
 
 @numba.njit(cache=True, nogil=True)

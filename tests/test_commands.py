@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 from helpers import run, topic_documents, write_csv
+from jobs import measure
 
 import lsc_core as lsc
 from lsc_core.workflow import notebooks
@@ -66,13 +66,8 @@ def test_reproduce_a_csv_in_another_language_with_two_periods(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's measure of memory")
 def test_reproduce_pm_within_4_gb(data, tmp_path):
-    process = subprocess.Popen(
-        [sys.executable, "-m", "lsc_core", "reproduce", "pm", "--out", tmp_path / "out"]
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
     # The peak is that of the largest process. The command's own waits beside the kernel, in under 1 GB.
-    assert usage.ru_maxrss < 3 * 2**20
+    assert measure("-m", "lsc_core", "reproduce", "pm", "--out", tmp_path / "out")["GB"] < 3
     table2, _ = check_results(tmp_path / "out")
     assert (table2.loc[MODELS, "accuracy"] > 0.5).all()
     assert table2.at["detect_changes (not in the paper)", "f1"] > 0.85

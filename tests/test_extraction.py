@@ -43,11 +43,12 @@ def test_pairs_and_counts_match_plain_loops_and_no_context_is_tagged(early, late
     assert set(lsc.PPMI().train(pairs).columns) == {"aa", "bb", "cc", "dd"}
 
 
-def test_counts_over_many_chunks(sotu):
+def test_counts_over_many_chunks(sotu, monkeypatch):
+    monkeypatch.setattr("lsc_core.extraction._BATCH", 3)
     pairs = lsc.Pairs(sotu, 10, ["war"])  # five chunks
     rows, contexts = pairs.chunk(pairs.in_order())
     counts = pairs.count()
-    assert counts.has_canonical_format
+    assert counts.nnz == len(np.unique(rows.astype(int) * counts.shape[1] + contexts))
     np.testing.assert_array_equal(counts.sum(axis=1), np.bincount(rows))
     np.testing.assert_array_equal(
         counts[[len(pairs.words) - 1]].toarray()[0],

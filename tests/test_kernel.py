@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 
 from lsc_core.training.blocks import Dealer, train_square
-from lsc_core.training.kernel import SHARE, TILE, train_block
+from lsc_core.training.kernel import SHARE, TILE, shape_of, train_block
 
 
 def pade(x):
@@ -44,7 +44,7 @@ def test_the_kernel_agrees_with_its_twin(negative, size, width, count):
     negatives = rng.integers(size, size=(-(-count // SHARE), negative), dtype=np.int32)
     before, expected = words.copy(), [words.astype(float), contexts.astype(float)]
     twin(*expected, pairs, negatives, 0.02)
-    train_block(words, contexts, pairs, negatives, np.float32(0.02), (0,) * (negative + 1))
+    train_block(words, contexts, pairs, negatives, np.float32(0.02), shape_of(width, negative))
     np.testing.assert_allclose([words, contexts], expected, atol=2e-5)
     assert np.abs(words - before).max() > 1e-4
 
@@ -81,7 +81,7 @@ def test_squares_of_any_size_give_the_same_bits(zipf):
         weights = np.random.default_rng(0).normal(0, 0.1, (2, 2000, 16)).astype(np.float32)
         for s in range(0, 8, size):
             for i in reversed(range(0, 8, size)):
-                train_square(*weights, blocks, i, s, size, np.float32(0.025), (0,) * 6)
+                train_square(*weights, blocks, i, s, size, np.float32(0.025), shape_of(16, 5))
         results.add(weights.tobytes())
     assert len(results) == 1
 

@@ -1,14 +1,15 @@
 """From documents to a `Corpus`: encode the text, then apply the paper's filters."""
 
 import hashlib
-from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numba
 import numpy as np
+import pyarrow
+import pyarrow.compute
 
 from lsc_core.corpus.corpus import DROPPED, Corpus
 from lsc_core.corpus.periods import first_years
@@ -23,6 +24,7 @@ MAX_SENTENCE = 10_000
 MAX_TOKENS = 2_000_000_000
 
 _END = -2
+_BATCH_CHARACTERS = 8_000_000
 
 
 class Document(NamedTuple):
@@ -91,11 +93,14 @@ def build_corpus(
         earliest = {(period[i], documents[i].text): i for i in kept[::-1].tolist()}
         kept = kept[np.isin(kept, list(earliest.values()))]
         dropped["documents repeated within a period"] = len(dates) - len(kept)
-    stream, bounds = gather(stream, bounds, kept)
+    if not np.array_equal(kept, np.arange(len(dates))):
+        stream, bounds = gather(stream, bounds, kept)
     documents = [documents[i] for i in kept]
 
     words, split, split_bounds, cases = _split_pieces(pieces, reading.tokeniser)
-    tokens, sentences, document_bounds = _expand(stream, bounds, split, split_bounds)
+    # NumPy asks for huge pages, and so fills a large array much faster than numba would.
+    room = np.empty(count_tokens(stream, len(pieces)) @ np.diff(split_bounds), np.int32)
+    tokens, sentences, document_bounds = _expand(stream, bounds, split, split_bounds, room)
     counts = count_tokens(tokens, len(words))
     check_segmented(words, counts)
     if min_count is None:
@@ -138,19 +143,41 @@ def build_corpus(
 
 def _encode(documents: Iterable[Document], tokeniser: Tokeniser, name: str) -> _Encoded:
     number: defaultdict[str, int] = defaultdict(count().__next__)
-    stream, bounds, hashed = array("i"), [0], []
+    parts, bounds, hashed = [np.empty(0, np.int32)], [0], []
+
+    def split(batch: list[Document]) -> tuple[list[Document], pyarrow.DictionaryArray, np.ndarray]:
+        # Arrow splits and numbers the pieces several times faster than Python.
+        texts = [f" {PASSAGE_END} ".join([*tokeniser.passages(d.text.strip()), ""]) for d in batch]
+        encoded = pyarrow.array(
+            [text.strip().encode(errors="replace") for text in texts], pyarrow.large_string()
+        )
+        lists = pyarrow.compute.utf8_split_whitespace(encoded)
+        return batch, lists.flatten().dictionary_encode(), lists.offsets.to_numpy()
+
     with progress(f"Reading {name}", unit=" tokens") as bar:
-        for year, text, source, columns in documents:
-            pieces = f" {PASSAGE_END} ".join(tokeniser.passages(text.strip())).split()
-            pieces.append(PASSAGE_END)
-            numbers = np.fromiter(map(number.__getitem__, pieces), np.int32, len(pieces)).tobytes()
-            stream.frombytes(numbers)
-            bounds.append(len(stream))
-            hashed.append(Document(year, hashlib.sha256(numbers).hexdigest(), source, columns))
-            bar.update(len(pieces))
-            if len(stream) > MAX_TOKENS:
+        for batch, pieces, ends in map(split, _batches(documents)):
+            known = np.fromiter(map(number.__getitem__, pieces.dictionary.to_pylist()), np.int32)
+            numbers = known[pieces.indices.to_numpy()]
+            for (year, _, source, columns), (a, b) in zip(batch, pairwise(ends.tolist()), strict=True):
+                hashed.append(Document(year, hashlib.sha256(numbers[a:b]).hexdigest(), source, columns))
+                bounds.append(bounds[-1] + b - a)
+            parts.append(numbers)
+            bar.update(len(numbers))
+            if bounds[-1] > MAX_TOKENS:
                 raise LscError(f"{name} is over the limit of {MAX_TOKENS:,} tokens. Select with --years.")
-    return _Encoded(list(number), np.frombuffer(stream, np.int32), np.array(bounds), hashed)
+    return _Encoded(list(number), np.concatenate(parts), np.array(bounds), hashed)
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text)
+        if size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _split_pieces(
@@ -168,13 +195,9 @@ def _split_pieces(
 
 @numba.njit(cache=True, nogil=True)
 def _expand(
-    stream: np.ndarray, bounds: np.ndarray, split: np.ndarray, split_bounds: np.ndarray
+    stream: np.ndarray, bounds: np.ndarray, split: np.ndarray, split_bounds: np.ndarray, tokens: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The tokens, the sentences' offsets and the documents' offsets."""
-    most = 0
-    for piece in stream:
-        most += split_bounds[piece + 1] - split_bounds[piece]
-    tokens = np.empty(most, np.int32)
     sentences, documents = [0], [0]
     n = start = 0
     for d in range(len(bounds) - 1):

@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from lsc_core.training.kernel import SHARE, train_block
+from lsc_core.training.kernel import SHARE, Shape, train_block
 
 MAX_PARTS = 8
 """Also the most threads that can train at once. With 16, a frequent word fills a part, and the loss rises."""
+
+
+_SNAKE = {len(s): np.array(s, np.uint8) for s in [[0], [0, 1], [0, 2, 3, 1], [0, 4, 6, 2, 3, 7, 5, 1]]}
 
 
 class Blocks(NamedTuple):
@@ -36,9 +39,11 @@ class Dealer:
         self.parts = int(min(MAX_PARTS, 2 ** max(np.floor(np.log2(room)), 0)))
         # Vectors are stored in random order. Side by side, frequent words' vectors would be snatched
         # from one core by another's prefetcher, which costs up to a third of the speed.
-        self.row_place = rng.permutation(len(row_weights)).astype(np.int32)
+        self.row_part = _balance(row_weights, self.parts)
+        self.row_place = np.argsort(np.lexsort([rng.random(len(row_weights)), self.row_part])).astype(
+            np.int32
+        )
         self.context_place = rng.permutation(len(noise)).astype(np.int32)
-        self.row_part = _deal(row_weights, self.parts, np.argsort(self.row_place))
 
     def blocks(self, rows: np.ndarray, contexts: np.ndarray, negative: int, seed: int) -> Blocks:
         """Sort pairs into blocks, and draw each block's negatives from its own contexts.
@@ -47,13 +52,15 @@ class Dealer:
         equals the true context is skipped, negatives then fall nearly as in word2vec, on average.
         """
         rng = np.random.default_rng(seed)
-        order = rng.permutation(len(self.noise))
-        part = _deal(self.noise, self.parts, order)
+        part = _deal(self.noise, self.parts, rng.permutation(len(self.noise)))
+        # Number the parts so that each half, and each quarter, has about the same work.
+        loads = np.bincount(part[contexts[::61]], minlength=self.parts)
+        part = _SNAKE[self.parts][np.argsort(np.argsort(loads, kind="stable"))][part]
         first_block = self.row_part * np.uint8(self.parts)
         pairs, bounds = _sort(
             rows, contexts, first_block, part, self.row_place, self.context_place, self.parts
         )
-        negatives, negative_bounds = _draw(bounds, order, self.noise, part, self.parts, negative, rng)
+        negatives, negative_bounds = _draw(bounds, self.noise, part, self.parts, negative, rng)
         return Blocks(self.parts, pairs, bounds, self.context_place[negatives], negative_bounds)
 
 
@@ -66,7 +73,7 @@ def train_square(
     first_round: int,
     size: int,
     rate: np.float32,
-    shape: tuple[int, ...],
+    shape: Shape,
 ) -> None:
     """Train `size` rounds for `size` parts of the rows. Between them they touch `size` parts of contexts."""
     for s in range(first_round, first_round + size):
@@ -75,6 +82,16 @@ def train_square(
             pairs = blocks.pairs[blocks.pair_bounds[b] : blocks.pair_bounds[b + 1]]
             negatives = blocks.negatives[blocks.negative_bounds[b] : blocks.negative_bounds[b + 1]]
             train_block(words, contexts, pairs, negatives, rate, shape)
+
+
+@numba.njit(cache=True, nogil=True)
+def _balance(weights: np.ndarray, parts: int) -> np.ndarray:
+    """The part of each item, when each in turn, the heaviest first, joins the lightest part."""
+    part, loads = np.empty(len(weights), np.uint8), np.zeros(parts)
+    for i in np.argsort(-weights, kind="mergesort"):
+        part[i] = loads.argmin()
+        loads[part[i]] += weights[i]
+    return part
 
 
 @numba.njit(cache=True, nogil=True)
@@ -117,7 +134,6 @@ def _sort(
 @numba.njit(cache=True, nogil=True)
 def _draw(
     pair_bounds: np.ndarray,
-    order: np.ndarray,
     noise: np.ndarray,
     context_part: np.ndarray,
     parts: int,
@@ -127,9 +143,8 @@ def _draw(
     bounds = np.zeros_like(pair_bounds)
     bounds[1:] = np.cumsum((np.diff(pair_bounds) + SHARE - 1) // SHARE)
     negatives = np.empty((bounds[-1], negative), np.int32)
-    edges = np.searchsorted(context_part[order], np.arange(parts + 1))
     for j in range(parts):
-        members = order[edges[j] : edges[j + 1]]
+        members = np.flatnonzero(context_part == j)
         if len(members) == 0:
             continue
         # Inverse transform sampling, with a table that says where to start looking (Chen and Asau 1974).

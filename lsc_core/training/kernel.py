@@ -22,10 +22,17 @@ TILE = 4
 SHARE = 12
 """Pairs that share one draw of negatives."""
 
+Shape = tuple[tuple[int, ...], ...]
+
 _AT_ONCE = 2  # pairs whose dot products share a loop; their sums must fit in the registers
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_FLOAT, LANES)
 _ZERO = ir.Constant(_VECTOR, [0.0] * LANES)
+
+
+def shape_of(length: int, negative: int) -> Shape:
+    """Rows' length and the number of negatives as a tuple's dimensions, which numba takes as constants."""
+    return ((0,) * (1 + negative),) * (length // LANES)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -35,25 +42,28 @@ def train_block(
     pairs: np.ndarray,
     negatives: np.ndarray,
     rate: np.float32,
-    shape: tuple[int, ...],
+    shape: Shape,
 ) -> None:
     """Update `words` and `contexts` in place from rows of (word, context) in `pairs`.
 
-    Each SHARE pairs use one row of `negatives`. `shape` has an entry for each context of a pair, the true
-    one first; only its length matters, which numba takes as a constant.
+    Each SHARE pairs use one row of `negatives`.
     """
-    width = len(shape)
+    width = len(shape[0])
     steps = np.zeros(-(-TILE * width // LANES) * LANES, np.float32)
     rates = np.zeros_like(steps)
     labels = np.zeros_like(steps)
     labels[: TILE * width : width] = 1
-    tile = np.empty((2 * TILE, 2), np.int32)
+    # This tile's pairs; then, to prefetch, the next tile's and two of the next negatives.
+    tile = np.empty((2 * TILE + 1, 2), np.int32)
     last = len(pairs) - 1
     for start in range(0, len(pairs), TILE):
         drawn = negatives[start // SHARE]
-        for p in range(2 * TILE):  # this tile, and the next one to prefetch
+        for p in range(2 * TILE):
             i = np.uint64(min(start + p, last))
             tile[p, 0], tile[p, 1] = pairs[i, 0], pairs[i, 1]
+        for k in range(2):
+            turn = 2 * (start % SHARE // TILE) + k
+            tile[-1, k] = negatives[min(start // SHARE + 1, len(negatives) - 1), min(turn, width - 2)]
         for p in range(TILE):
             live = rate if start + p <= last else np.float32(0)
             rates[p * width] = live
@@ -70,10 +80,9 @@ class _Code:
     def __init__(self, context: Any, builder: ir.IRBuilder, signature: Any, args: Sequence[Any]) -> None:
         self.builder = builder
         kinds = signature.args
-        self.width = len(kinds[-1])
+        self.width, self.length = len(kinds[-1][0]), ir.IntType(64)(LANES * len(kinds[-1]))
         arrays = [context.make_array(k)(context, builder, a) for k, a in zip(kinds[:-1], args, strict=False)]
         self.data = [array.data for array in arrays]
-        self.length = builder.extract_value(arrays[0].shape, 1)
 
     def item(self, array: Any, i: int) -> Any:
         return self.builder.load(self.builder.gep(array, [_INT(i)]))
@@ -85,8 +94,12 @@ class _Code:
         start = self.builder.mul(self.builder.sext(self.item(numbers, i), self.length.type), self.length)
         return self.vectors(self.builder.gep(matrix, [start]))
 
+    def pair(self, p: int) -> tuple[Any, Any]:
+        words, contexts, tile = self.data[:3]
+        return self.row(words, tile, 2 * p), self.row(contexts, tile, 2 * p + 1)
+
     def along_rows(self) -> Any:
-        return cgutils.for_range(self.builder, self.builder.udiv(self.length, self.length.type(LANES)))
+        return cgutils.for_range(self.builder, self.length.type(self.length.constant // LANES))
 
     def load(self, row: Any, j: Any) -> Any:
         return self.builder.load(self.builder.gep(row, [j]), align=4)
@@ -153,16 +166,19 @@ def _gradients(
 
     def emit(*args: Any) -> None:
         code = _Code(*args)
-        builder, (words, contexts, tile, drawn, labels, rates, steps) = code.builder, code.data
+        builder, (_, contexts, _, drawn, labels, rates, steps) = code.builder, code.data
         negatives = [code.row(contexts, drawn, k) for k in range(code.width - 1)]
         dots = []
         for first in range(0, TILE, _AT_ONCE):
             products = [
-                (code.row(words, tile, 2 * p), context, cgutils.alloca_once_value(builder, _ZERO))
-                for p in range(first, first + _AT_ONCE)
-                for context in [code.row(contexts, tile, 2 * p + 1), *negatives]
+                (word, context, cgutils.alloca_once_value(builder, _ZERO))
+                for word, true_context in map(code.pair, range(first, first + _AT_ONCE))
+                for context in [true_context, *negatives]
             ]
+            coming = [row for p in range(first, first + _AT_ONCE) for row in code.pair(TILE + p)]
             with code.along_rows() as loop:
+                for row in coming:
+                    code.prefetch(row, loop.index)
                 for a, b, total in products:
                     a, b = code.load(a, loop.index), code.load(b, loop.index)
                     builder.store(code.fma(a, b, builder.load(total)), total)
@@ -182,14 +198,15 @@ def _update(typing: Any, words: Any, contexts: Any, tile: Any, drawn: Any, steps
 
     def emit(*args: Any) -> None:
         code = _Code(*args)
-        builder, (words, contexts, tile, drawn, steps) = code.builder, code.data
+        builder, (_, contexts, tile, drawn, steps) = code.builder, code.data
         negatives = [code.row(contexts, drawn, k) for k in range(code.width - 1)]
-        rows = [(code.row(words, tile, 2 * p), code.row(contexts, tile, 2 * p + 1)) for p in range(2 * TILE)]
+        rows = [code.pair(p) for p in range(TILE)]
+        coming = [code.row(contexts, tile, 4 * TILE + k) for k in range(2)]
         with code.along_rows() as loop:
             j = loop.index
             old = [code.load(row, j) for row in negatives]
             gains = [_ZERO] * len(negatives)
-            for p, (word_row, context_row) in enumerate(rows[:TILE]):
+            for p, (word_row, context_row) in enumerate(rows):
                 step, *others = (code.spread(code.item(steps, p * code.width + k)) for k in range(code.width))
                 word, context = code.load(word_row, j), code.load(context_row, j)
                 code.store(context_row, j, code.fma(step, word, context))
@@ -200,8 +217,7 @@ def _update(typing: Any, words: Any, contexts: Any, tile: Any, drawn: Any, steps
             # Loaded afresh, as a negative may be drawn twice or be another pair's true context.
             for row, gain in zip(negatives, gains, strict=True):
                 code.store(row, j, builder.fadd(code.load(row, j), gain))
-            for word_row, context_row in rows[TILE:]:
-                code.prefetch(word_row, j)
-                code.prefetch(context_row, j)
+            for row in coming:
+                code.prefetch(row, j)
 
     return types.void(words, contexts, tile, drawn, steps, shape), emit

@@ -29,4 +29,4 @@ class PPMI:
         weights = ppmi(pairs.count(self.threads), self.smoothing, self.shift)
         present = np.flatnonzero(pairs.context_uses)
         columns = tuple(pairs.corpus.vocabulary[i] for i in present)
-        return Space(pairs.words, weights[:, present], pairs.uses, columns)
+        return Space(pairs.words, weights[:, present].sorted_indices(), pairs.uses, columns)

@@ -13,7 +13,7 @@ from lsc_core.progress import progress
 from lsc_core.space import Space
 from lsc_core.threads import map_batches, thread_count
 from lsc_core.training.blocks import MAX_PARTS, Blocks, Dealer, train_square
-from lsc_core.training.kernel import LANES
+from lsc_core.training.kernel import LANES, shape_of
 
 _CHUNK_PAIRS = 2_000_000
 _MIN_CHUNKS = 64  # so that a small corpus still sees many deals and a smoothly falling rate
@@ -35,7 +35,7 @@ class SGNS:
     threads: int | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        check_whole("dim", self.dim, most=10_000)
+        check_whole("dim", self.dim, most=4096)
         check_whole("negative", self.negative, most=100)
         check_whole("epochs", self.epochs, most=10_000)
         thread_count(self.threads)
@@ -65,7 +65,7 @@ class SGNS:
             return dealer.blocks(rows, columns, self.negative, seed + 1), done
 
         threads = min(thread_count(self.threads), MAX_PARTS)
-        shape = (0,) * (1 + self.negative)
+        shape = shape_of(words.shape[1], self.negative)
         kept = row_weights.sum() / pairs.uses.sum()
         with ThreadPoolExecutor(threads) as pool, progress("Training SGNS", 1) as bar:
             for blocks, done in map_batches(pool, prepare, self._jobs(pairs, kept, rng), threads):
