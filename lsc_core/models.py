@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.metadata import version
 from itertools import pairwise
-from typing import Protocol
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
+from lsc_core import saving
 from lsc_core.alignment import align, standardise
 from lsc_core.cache import cached
 from lsc_core.corpus.corpus import Corpus, period_index, word_list
@@ -16,6 +19,7 @@ from lsc_core.errors import LscError, check_whole
 from lsc_core.extraction import Pairs, tag
 from lsc_core.measures import Matrix, cosine_distance
 from lsc_core.progress import progress
+from lsc_core.saving import Arrays, pack, unpack
 from lsc_core.space import Space
 
 MIN_USES = 10
@@ -60,6 +64,10 @@ class Fit(ABC):
             raise LscError("Name at least one target word.")
         self.uses = corpus.counts.loc[self.targets]
         """Uses of each target in each period."""
+        self.record: dict[str, Any] = {}
+        """What the fit came from: the model's settings, the seed, the corpus's hash and losses, a version."""
+        self._spaces: list[Space] = []
+        self._centre = False
 
     def distance(self, a: int, b: int) -> pd.Series:
         """Each target's cosine distance between two periods. See `unscored` for why one is NaN."""
@@ -89,6 +97,28 @@ class Fit(ABC):
         if reason := self._too_rare(word, period):
             raise LscError(f"{word!r} has no neighbours: it is {reason}.")
         return self._neighbours(word, period, n)
+
+    def save(self, path: str | Path) -> None:
+        """Write the vectors and word counts to one file, for `Fit.load`. The text is not in it."""
+        corpus = self.corpus
+        about = {
+            "aligned": isinstance(self, _AlignedFit),
+            "centre": bool(self._centre),
+            "spaces": len(self._spaces),
+            "targets": self.targets,
+            "min_uses": int(self.min_uses),
+            "record": self.record,
+            "corpus": [corpus.name, int(corpus.min_count), corpus.vocabulary, list(map(int, corpus.periods))],
+        }
+        arrays = {"about": pack(about), "counts": corpus.counts.to_numpy()}
+        for i, space in enumerate(self._spaces):
+            arrays |= {f"{i}.{name}": array for name, array in space.to_arrays().items()}
+        saving.save(path, "Fit", arrays)
+
+    @staticmethod
+    def load(path: str | Path) -> "Fit":
+        """Read what `save` wrote. Its `corpus` has the words, periods and counts, but no documents."""
+        return saving.load(path, "Fit", _restore)
 
     @abstractmethod
     def space(self, period: int) -> Space:
@@ -122,7 +152,18 @@ class Aligned:
 
     def fit(self, corpus: Corpus, targets: Iterable[str], seed: int = 0) -> Fit:
         """Train on each period."""
-        return _AlignedFit(self, corpus, targets, seed)
+        fit = _AlignedFit(corpus, targets, self.min_uses)
+        check_whole("seed", seed, least=0)
+        # All are checked before any is trained.
+        pairs = [Pairs(corpus.period(period), self.window) for period in corpus.periods]
+        # Each period has a random start of its own, as separate runs of word2vec would.
+        seeds = np.random.SeedSequence(seed).generate_state(len(pairs)).tolist()
+        with progress(self.name, len(corpus.tokens)) as bar:
+            for period_pairs, period_seed in zip(pairs, seeds, strict=True):
+                fit._spaces.append(train(self.embedding, period_pairs, period_seed))
+                bar.update(len(period_pairs.corpus.tokens))
+        fit._centre, fit.record = self.centre, _record(self, corpus, seed)
+        return fit
 
 
 @dataclass(frozen=True)
@@ -141,23 +182,18 @@ class TemporalReferencing:
 
     def fit(self, corpus: Corpus, targets: Iterable[str], seed: int = 0) -> Fit:
         """Train once."""
-        return _ReferencedFit(self, corpus, targets, seed)
+        fit = _ReferencedFit(corpus, targets, self.min_uses)
+        check_whole("seed", seed, least=0)
+        space = train(self.embedding, Pairs(corpus, self.window, fit.targets), seed)
+        if self.centre:
+            if space.columns:
+                raise LscError("Only dense vectors, such as those of SGNS, can be centred.")
+            space = standardise(space, np.arange(len(space.words)))
+        fit._spaces, fit.record = [space], _record(self, corpus, seed)
+        return fit
 
 
 class _AlignedFit(Fit):
-    def __init__(self, model: Aligned, corpus: Corpus, targets: Iterable[str], seed: int) -> None:
-        super().__init__(corpus, targets, model.min_uses)
-        check_whole("seed", seed, least=0)
-        # All are checked before any is trained.
-        pairs = [Pairs(corpus.period(period), model.window) for period in corpus.periods]
-        # Each period has a random start of its own, as separate runs of word2vec would.
-        seeds = np.random.SeedSequence(seed).generate_state(len(pairs)).tolist()
-        self._centre, self._spaces = model.centre, []
-        with progress(model.name, len(corpus.tokens)) as bar:
-            for period_pairs, period_seed in zip(pairs, seeds, strict=True):
-                self._spaces.append(train(model.embedding, period_pairs, period_seed))
-                bar.update(len(period_pairs.corpus.tokens))
-
     def space(self, period: int) -> Space:
         return self._spaces[period_index(self.corpus.periods, period)]
 
@@ -171,22 +207,14 @@ class _AlignedFit(Fit):
 
 
 class _ReferencedFit(Fit):
-    def __init__(self, model: TemporalReferencing, corpus: Corpus, targets: Iterable[str], seed: int) -> None:
-        super().__init__(corpus, targets, model.min_uses)
-        self._pairs = Pairs(corpus, model.window, self.targets)
-        self._space = train(model.embedding, self._pairs, seed)
-        if model.centre:
-            if self._space.columns:
-                raise LscError("Only dense vectors, such as those of SGNS, can be centred.")
-            self._space = standardise(self._space, np.arange(len(self._space.words)))
-
     def space(self, period: int) -> Space:
         period_index(self.corpus.periods, period)
-        return self._space
+        return self._spaces[0]
 
     def _vectors(self, words: list[str], a: int, b: int) -> tuple[Matrix, Matrix]:
-        rows_a, rows_b = (self._space.rows(tag(word, period) for word in words) for period in (a, b))
-        return self._space.vectors[rows_a], self._space.vectors[rows_b]
+        space = self.space(a)
+        rows_a, rows_b = (space.rows(tag(word, period) for word in words) for period in (a, b))
+        return space.vectors[rows_a], space.vectors[rows_b]
 
     def _neighbours(self, word: str, period: int, n: int) -> pd.Series:
         if word not in self.targets:
@@ -194,15 +222,40 @@ class _ReferencedFit(Fit):
                 f"{word!r} is not a target, so it has no vector for a period. Add it to the targets."
             )
         # The candidates are the word's own other periods, and the rest of this period's words.
-        pairs, own = self._pairs, self._pairs.word_of == self.corpus.index[word]
-        current = pairs.row_of[period_index(self.corpus.periods, period), pairs.word_of] == np.arange(
-            len(own)
-        )
-        nearest = self._space.neighbours(
-            tag(word, period), n, (own | current) & (pairs.uses >= self.min_uses)
-        )
+        space = self.space(period)
+        among = space.uses >= self.min_uses
+        for other in set(self.corpus.periods) - {period}:
+            present = self.uses.index[self.uses[other] > 0].tolist()
+            among[space.rows(tag(target, other) for target in present if target != word)] = False
+        nearest = space.neighbours(tag(word, period), n, among)
         plain = {tag(target, period): target for target in self.targets}
         return nearest.rename(lambda name: plain.get(name, name)).rename(word)
+
+
+def _record(model: ChangeModel, corpus: Corpus, seed: int) -> dict[str, Any]:
+    return {
+        "model": repr(model),
+        "seed": int(seed),
+        "sha256": corpus.fingerprint,
+        "dropped": {name: int(number) for name, number in corpus.dropped.items()},
+        "lsc_core": version("lsc_core"),
+    }
+
+
+def _restore(arrays: Arrays) -> Fit:
+    about = unpack(arrays["about"])
+    name, min_count, words, periods = about["corpus"]
+    empty, start = np.empty(0, np.int32), np.zeros(1, np.int64)
+    corpus = Corpus(tuple(words), empty, start, start, empty, tuple(periods), name, min_count)
+    # With no tokens to count, the cached property is filled in.
+    vars(corpus)["counts"] = pd.DataFrame(arrays["counts"], pd.Index(words, name="word"), periods)
+    kind = _AlignedFit if about["aligned"] else _ReferencedFit
+    fit = kind(corpus, about["targets"], about["min_uses"])
+    fit._centre, fit.record = about["centre"], about["record"]
+    for prefix in (f"{i}." for i in range(about["spaces"])):
+        own = {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+        fit._spaces.append(Space.from_arrays(own))
+    return fit
 
 
 def train(embedding: Embedding, pairs: Pairs, seed: int) -> Space:

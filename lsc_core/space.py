@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lsc_core.cache import Arrays, pack, unpack
+from lsc_core import saving
 from lsc_core.errors import LscError, check_whole, suggestion
 from lsc_core.files import replacing
 from lsc_core.measures import Matrix, row_dots
+from lsc_core.saving import Arrays, pack, unpack
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -90,8 +91,17 @@ class Space:
             file.write(b"%d %d\n" % vectors.shape)
             file.writelines(b"%s %s\n" % (w.encode(), vectors[i].tobytes()) for i, w in enumerate(self.words))
 
+    def save(self, path: str | Path) -> None:
+        """Write the space to one file, for `Space.load`."""
+        saving.save(path, "Space", self.to_arrays())
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read what `save` wrote."""
+        return saving.load(path, "Space", cls.from_arrays)
+
     def to_arrays(self) -> Arrays:
-        """The space as plain arrays, for the cache."""
+        """The space as plain arrays. Saved files hold these, so a change needs a new `saving.FORMAT`."""
         arrays = {"names": pack([self.words, self.columns, self.vectors.shape]), "uses": self.uses}
         if isinstance(self.vectors, np.ndarray):
             return arrays | {"vectors": self.vectors}
