@@ -25,4 +25,6 @@ from .workflow.analysis import Analysis as Analysis
 from .workflow.display import listing as listing
 from .workflow.display import say as say
 from .workflow.display import show as show
+from .workflow.results import keep as keep
 from .workflow.study import Study as Study
+from .workflow.sweep import sweep as sweep

@@ -132,3 +132,47 @@ def train(corpus: str, out: Path, window: int, seed: int, **options: Any) -> Non
     sgns = SGNS(**{name: options.pop(name) for name in ("dim", "negative", "epochs", "sample", "threads")})
     space = train(corpus, out, sgns, window, seed, **options)
     click.echo(f"Wrote {len(space.words):,} words in {sgns.dim} dimensions to {out}")
+
+
+@main.command()
+@click.argument("notebook")
+@click.option(
+    "--grid", required=True, type=click.Path(path_type=Path), help="YAML: each parameter's list of values."
+)
+@click.option(
+    "--out", default="sweep", type=click.Path(file_okay=False, path_type=Path), help="Output folder."
+)
+@click.option("--workers", type=int, help="Runs at a time on this machine.  [default: one for each core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+def sweep(notebook: str, grid: Path, out: Path, workers: int | None, scheduler: str | None) -> None:
+    """Run a notebook for each combination in a grid.
+
+    NOTEBOOK is a path, or a shipped notebook's name such as analyze or noise. The results are gathered in
+    results.csv. Run the same command again to do only what is missing or failed.
+    """
+    from lsc_core.workflow.sweep import RESULTS, sweep
+
+    try:
+        runs = sweep(notebook, grid, out, workers, scheduler).drop_duplicates("notebook")
+    except KeyboardInterrupt:
+        click.echo("\nStopped. Run the same command again to do what is missing.", err=True)
+        raise SystemExit(130) from None
+    if failed := (runs["status"] == "failed").sum():
+        raise LscError(f"{failed:,} of {len(runs):,} runs failed. {out / RESULTS} has all that did not.")
+    click.echo(f"Wrote {out / RESULTS}")
+
+
+@main.command()
+@click.option("--clear", is_flag=True, help="Remove the cached corpora and models. Downloads stay.")
+def cache(clear: bool) -> None:
+    """Show where the cache is and its size, or clear it."""
+    from lsc_core import cache
+
+    click.echo(f"Folder: {cache.folder()}")
+    if clear:
+        size = cache.size()
+        cache.clear()
+        click.echo(f"Removed: {size / 2**20:,.1f} MB")
+    click.echo(f"Corpora and models: {cache.size() / 2**20:,.1f} MB of {cache.MAX_BYTES // 2**30} GB")
+    if downloads := [path.stat().st_size for path in cache.folder().glob("downloads/*") if path.is_file()]:
+        click.echo(f"In downloads/: {sum(downloads) / 2**20:,.1f} MB")

@@ -13,7 +13,10 @@ Result = TypeVar("Result")
 
 
 def thread_count(threads: int | None) -> int:
-    """The count asked for, or every core that this process may use."""
+    """The count asked for, or else `LSC_THREADS`, or else every core that this process may use."""
+    if threads is None and (limit := os.environ.get("LSC_THREADS")):
+        check_whole("LSC_THREADS", int(limit) if limit.isdecimal() else limit)
+        return int(limit)
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     check_whole("threads", threads)

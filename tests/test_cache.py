@@ -1,9 +1,16 @@
+import errno
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from helpers import corpus_of, topic_documents
 
 import lsc_core as lsc
 from lsc_core import cache
+from lsc_core.cli import main
 
 
 @pytest.fixture
@@ -63,3 +70,74 @@ def test_old_entries_make_room(trainings, monkeypatch):
     for i in range(5):
         cache.cached((i,), lambda: {"a": np.zeros(10_000, np.uint8)})
     assert len(list(cache.folder().rglob("*.npz"))) == 2
+
+
+def entries():
+    return sorted(path.suffix for path in (cache.folder() / "arrays").iterdir())
+
+
+def start(script):
+    command = [sys.executable, "-c", f"import os, sys, numpy as np\nfrom lsc_core import cache\n{script}"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def test_two_runs_that_need_one_entry_compute_it_once(trainings):
+    script = """
+import filelock
+acquire = filelock.FileLock.acquire
+filelock.FileLock.acquire = lambda *args, **options: print("locking", flush=True) or acquire(*args, **options)
+print(cache.cached((1,), lambda: {"a": np.array(input("computing\\n"))})["a"])
+"""
+    with start(script) as first:
+        assert [first.stdout.readline() for _ in range(2)] == ["locking\n", "computing\n"]
+        with start(script) as second:
+            assert second.stdout.readline() == "locking\n"
+            assert first.communicate("first\n")[0] == "first\n"
+            assert second.communicate("second\n")[0] == "first\n"
+    assert entries() == [".npz"]
+
+
+def test_a_kill_while_writing_blocks_nobody_and_is_tidied_up(trainings):
+    with start("os.replace = lambda *_: os._exit(9)\ncache.cached((1,), lambda: {'a': np.ones(3)})") as run:
+        assert run.wait() == 9
+    assert entries() == [".lock", ".part"]
+    assert cache.cached((1,), lambda: {"a": np.zeros(3)})["a"].sum() == 0
+    (scratch,) = cache.folder().rglob("*.part")  # so young that it might be a live run's
+    os.utime(scratch, (0, 0))
+    cache.cached((2,), dict)
+    assert entries() == [".npz", ".npz"]
+
+
+def test_a_full_disk_costs_only_time_and_leaves_nothing(trainings, monkeypatch):
+    def fill(file, **_):
+        file.write(b"PK")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(np, "savez", fill)
+    assert distances().equals(distances())
+    assert (len(trainings), entries()) == (2, [])
+
+
+def test_a_changed_algorithm_trains_again(trainings, monkeypatch, tmp_path):
+    (kernel := tmp_path / "training" / "kernel.py").parent.mkdir()
+    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+    monkeypatch.setattr(cache, "code", cache.code.__wrapped__)
+    for source in ("old", "old", "new"):
+        kernel.write_text(source)
+        distances()
+    assert len(trainings) == 2
+
+
+def test_the_command_shows_and_clears_only_our_files(trainings, monkeypatch):
+    others = [cache.folder() / name for name in ("thesis.txt", "arrays/mine.npz", "downloads/film.mp4")]
+    for path in others:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(bytes(2**20))
+    monkeypatch.setattr(cache, "MAX_BYTES", 1)
+    cache.cached((1,), lambda: {"a": np.zeros(3 * 2**20, np.uint8)})
+    shown = CliRunner().invoke(main, ["cache"]).output
+    assert str(cache.folder()) in shown and "models: 3.0 MB" in shown
+    assert (
+        "Removed: 3.0 MB\nCorpora and models: 0.0 MB" in CliRunner().invoke(main, ["cache", "--clear"]).output
+    )
+    assert {path for path in cache.folder().rglob("*") if path.is_file()} == set(others)

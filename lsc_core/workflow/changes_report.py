@@ -12,10 +12,12 @@ from lsc_core.workflow import findings
 from lsc_core.workflow.analysis import Analysis
 from lsc_core.workflow.display import table_html
 from lsc_core.workflow.output import to_csv
+from lsc_core.workflow.results import keep
 
 
 def save(analysis: Analysis) -> None:
     """Write changes.csv, report.html and the record of the run to the analysis's `out` folder."""
+    keep("changes", analysis.changes.reset_index(drop=True))
     if analysis.settings.out is not None:
         analysis.write("changes.csv", to_csv(analysis.changes, index=False))
         analysis.write("report.html", report(analysis).encode())

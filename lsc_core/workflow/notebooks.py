@@ -1,9 +1,14 @@
 """Run a notebook with papermill."""
 
 import logging
+import os
+import shutil
+import subprocess
+import weakref
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import nbformat
 import papermill
@@ -18,9 +23,26 @@ from lsc_core.workflow.parameters import assigned
 class _OwnKernel(AsyncKernelManager):
     """Starts this very interpreter, whatever other kernels are called python3."""
 
+    launch: ClassVar[dict[str, Any]] = {}
+    """Arguments for the kernel's process, which papermill has no way to pass on."""
+
     def __init__(self, **options: Any) -> None:
         specs = KernelSpecManager(kernel_dirs=[])
         super().__init__(**options, kernel_spec_manager=specs, transport_encryption="auto")
+        _KERNELS[id(self)] = self
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        await super().start_kernel(**options | self.launch)
+
+
+_KERNELS: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+
+
+def kill_kernels() -> None:
+    """Kill the kernels that `run` started in any thread."""
+    for reference in _KERNELS.valuerefs():
+        with suppress(AttributeError):  # not started yet, or gone
+            reference().provisioner.process.kill()  # type: ignore[union-attr]
 
 
 def parameters_of(path: Path) -> list[str]:
@@ -34,8 +56,22 @@ def parameters_of(path: Path) -> list[str]:
     ]
 
 
-def run(path: Path, parameters: Mapping[str, Any], executed: Path) -> nbformat.NotebookNode:
-    """Execute a notebook in the current folder. It is saved to `executed`, also if it fails."""
+def run(
+    path: Path,
+    parameters: Mapping[str, Any],
+    executed: Path,
+    *,
+    environment: Mapping[str, str] | None = None,
+    folder: str | None = None,
+) -> nbformat.NotebookNode:
+    """Execute a notebook in `folder`, or else the current one. It is saved to `executed`, also if it fails.
+
+    With an `environment` to add it is taken to be one run of many, and keeps off the terminal.
+    """
+    launch: dict[str, Any] = {"cwd": folder}
+    if environment is not None:
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        launch |= quiet | {"env": {**os.environ, **environment}}
     # papermill warns that it cannot format the parameters with black, and nbclient repeats each error.
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     try:
@@ -44,7 +80,8 @@ def run(path: Path, parameters: Mapping[str, Any], executed: Path) -> nbformat.N
             executed,
             dict(parameters),
             kernel_name="python3",
-            kernel_manager_class=_OwnKernel,
+            language="python",
+            kernel_manager_class=type("Kernel", (_OwnKernel,), {"launch": launch}),
             # Shutting a kernel down interrupts it first, which it would report as an error.
             extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
             progress_bar=False,
@@ -55,6 +92,8 @@ def run(path: Path, parameters: Mapping[str, Any], executed: Path) -> nbformat.N
             raise LscError(error.evalue) from None
         raise NotebookFailed(f"{path.name} failed with {error.ename}: {error.evalue}") from None
     except DeadKernelError:
+        if not executed.exists():
+            shutil.copyfile(path, executed)
         raise NotebookFailed(f"{path.name} was killed, most likely for want of memory") from None
 
 

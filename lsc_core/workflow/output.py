@@ -59,7 +59,9 @@ def to_csv(table: pd.DataFrame, index: bool = True) -> bytes:
 
     table = table.reset_index() if index else table.copy()
     for name in table.select_dtypes(exclude=["number", "bool"]):
-        table[name] = table[name].map(plain)
+        # `map` would turn whole numbers beside a gap into floats, and round them.
+        table[name] = pd.Series([plain(cell) for cell in table[name]], table.index, object)
+    table = table.rename(columns=plain)
     return table.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()
 
 

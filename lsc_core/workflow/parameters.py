@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +15,17 @@ def assigned(source: str) -> list[str]:
     """The names that a parameters cell sets."""
     nodes = ast.walk(ast.parse(source))
     return [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+
+
+def literals(source: str) -> dict[str, Any]:
+    """The defaults of a parameters cell that are written out, also inside a call such as Path("a.csv")."""
+    found: dict[str, Any] = {}
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and (value := node.value):
+            value = value.args[0] if isinstance(value, ast.Call) and value.args else value
+            with suppress(ValueError, TypeError):
+                found |= dict.fromkeys(assigned(ast.unparse(node)), ast.literal_eval(value))
+    return found
 
 
 def check_names(given: Iterable[str], known: Collection[str]) -> None:

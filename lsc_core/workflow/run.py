@@ -20,6 +20,7 @@ from lsc_core.workflow.display import show
 from lsc_core.workflow.output import Output, to_csv
 from lsc_core.workflow.parameters import check_injected, check_names
 from lsc_core.workflow.record import make_record, to_json
+from lsc_core.workflow.results import keep
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,9 @@ class Run:
         )
 
     def table(self, name: str, table: pd.DataFrame, index: bool = True) -> object:
-        """Save a table as `name`.csv, and show it."""
+        """Save a table as `name`.csv, report it to a sweep, and show it."""
         self.write(f"{name}.csv", to_csv(table, index))
+        keep(name.removeprefix("tables/"), table.reset_index(drop=not index))
         return show(table, index)
 
     def figure(self, name: str, figure: Plot) -> Plot:
