@@ -18,7 +18,7 @@ from helpers import topic_documents
 import lsc_core as lsc
 from lsc_core.cli import main
 from lsc_core.threads import thread_count
-from lsc_core.workflow import jobs, plan, results
+from lsc_core.workflow import changes_report, jobs, plan, results
 from lsc_core.workflow.grid import read_grid
 from lsc_core.workflow.output import to_csv
 
@@ -35,6 +35,14 @@ while x == 2 and os.path.exists("hold"):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The outputs that `keep` adds to a notebook."""
+    outputs = []
+    monkeypatch.setattr(results, "display", lambda data, raw: outputs.append({"data": data}))
+    return outputs
 
 
 def prepare(grid, *cells, parameters="x = 0\nword = ''"):
@@ -236,9 +244,14 @@ def test_values_are_read_as_people_mean_them(encoding):
     assert read_grid(Path("grid.yaml")) == [{"x": x, "y": "1950,1990"} for x in values]
 
 
-def test_kept_values_reach_the_csv_unharmed(monkeypatch):
-    shown = []
-    monkeypatch.setattr(results, "display", lambda data, raw: shown.append({"data": data}))
+def test_an_analysis_reports_its_changes(shown, monkeypatch):
+    monkeypatch.setenv(results.IN_SWEEP, "1")
+    changes_report.save(lsc.Analysis(list(topic_documents()), words="stayer,mover"))
+    rows = results.stacked({}, results.kept_in({"cells": [{"outputs": shown}]}))
+    assert rows[["result", "word"]].to_numpy().tolist() == [["changes", "mover"], ["changes", "stayer"]]
+
+
+def test_kept_values_reach_the_csv_unharmed(shown, monkeypatch):
     lsc.keep("outside a sweep", 1)
     monkeypatch.setenv(results.IN_SWEEP, "1")
     lsc.keep("a", pd.DataFrame({"seed": [123456789], "=p": [1e-30]}, pd.Index(["null"], name="word")))
