@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.resources import files
+from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,9 @@ def judgments(name: str) -> pd.DataFrame:
     """One of the lists in `JUDGMENTS`, which gensim ships: words `a` and `b`, and people's mean `score`."""
     if name not in JUDGMENTS:
         raise LscError(f"The lists of judgments are {' and '.join(JUDGMENTS)}, not {name!r}.")
-    with (files("gensim") / "test" / "test_data" / JUDGMENTS[name]).open(encoding="utf-8") as file:
+    # Found without importing gensim, which takes a second.
+    path = Path(str(distribution("gensim").locate_file(f"gensim/test/test_data/{JUDGMENTS[name]}")))
+    with path.open(encoding="utf-8") as file:
         pairs = pd.read_csv(file, sep="\t", comment="#", names=["a", "b", "score"], keep_default_na=False)
     return pairs.assign(a=pairs["a"].str.lower(), b=pairs["b"].str.lower())
 

@@ -1,15 +1,14 @@
 """Which words to use for sense injection. The paper's own pairs were not released."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from importlib.util import find_spec
 from itertools import islice, pairwise
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.errors import LscError, check_whole
+from lsc_core.evaluation import judgments
 from lsc_core.files import SHIPPED
 from lsc_core.injection import BINS, SHARES, possible_uses
 
@@ -99,11 +98,7 @@ def _triples(
 
 def _simlex_nouns() -> pd.DataFrame:
     """The 666 noun pairs of SimLex-999, which gensim ships, most similar first."""
-    gensim = find_spec("gensim")  # importing it would take a second
-    assert gensim and gensim.origin
-    path = Path(gensim.origin).parent / "test" / "test_data" / "simlex999.txt"
-    pairs = pd.read_csv(path, sep="\t", comment="#", names=["a", "b", "score"], keep_default_na=False)
-    return pairs.iloc[111:777].sort_values("score", ascending=False, kind="stable")
+    return judgments("SimLex-999").iloc[111:777].sort_values("score", ascending=False, kind="stable")
 
 
 def english_nouns() -> list[str]:

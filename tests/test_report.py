@@ -10,6 +10,8 @@ import pytest
 from helpers import run, topic_documents, write_csv
 from playwright.sync_api import expect, sync_playwright
 
+from lsc_core.workflow import notebooks
+
 SCRIPT = "</script><script>window.ran=1</script>"
 IMAGE = "<img/src=x/onerror=window.ran=1>"
 
@@ -118,3 +120,14 @@ def test_a_mistake_is_one_line(tmp_path):
     assert (code, output.count("\n")) == (1, 1)
     assert output.startswith("Error: There is only one period")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_second_run_is_cached_until_even_a_title_changes(tmp_path, monkeypatch):
+    runs, execute = [], notebooks.run
+    monkeypatch.setattr(notebooks, "run", lambda *args: runs.append(1) or execute(*args))
+    for title, expected in [("First", 1), ("First", 1), ("Second", 2)]:
+        rows = [(*document, title) for document in topic_documents()]
+        source = write_csv(tmp_path / "texts.csv", rows, ["date", "text", "title"])
+        assert run("analyze", source, "--words", "mover", "--out", tmp_path / "out")[0] == 0
+        assert f"<cite>{title}" in (tmp_path / "out/report.html").read_text("utf-8")
+        assert len(runs) == expected

@@ -42,7 +42,7 @@ def neighbours(fit: Fit, word: str, n: int = 8) -> pd.DataFrame:
             rows[period] = "(too few uses)"
         else:
             nearest = fit.neighbours(word, period, n + len(fit.corpus.periods)).index
-            rows[period] = ", ".join(nearest[nearest.isin(fit.corpus.index)][:n])
+            rows[period] = ", ".join([other for other in nearest if other in fit.corpus.index][:n])
     return pd.Series(rows, name="nearest words").rename_axis("period").to_frame()
 
 

@@ -11,7 +11,7 @@ from lsc_core.corpus.runs import offsets
 REACH = 8
 OUTSIDE = -2
 """Stands for a place beyond the sentence."""
-MAX_DOCUMENTS = 500
+MAX_DOCUMENTS = 300
 """A word is followed in at most this many documents of each period. More would add time, not certainty."""
 
 _STEPS = np.array([*range(-REACH, 0), *range(1, REACH + 1)])

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
@@ -83,6 +82,8 @@ def noise(distances: pd.DataFrame, rivals: dict[str, tuple[str, str]]) -> Plot:
 @styled()
 def smoothness(distances: pd.DataFrame, models: list[str]) -> Plot:
     """Figure 3, from `noise_test`: how far words are from the first period, with the means dashed."""
+    import seaborn as sns  # slow to import, and needed only here
+
     table, figure = noise_tables.from_first(distances), Plot(figsize=(8, 3.4))
     ends = sorted(table["end"].unique())
     colours = sns.color_palette("viridis_r", len(ends) + 1)[1:]

@@ -1,17 +1,26 @@
 """`lsc reproduce` and `lsc analyze`: run notebooks and gather their results."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import nbformat
+import numpy as np
 
+from lsc_core.cache import Arrays, cached, code, digest
+from lsc_core.corpus.corpus import Corpus
 from lsc_core.errors import NotebookFailed
+from lsc_core.experiments.noise import sample_words
 from lsc_core.files import SHIPPED
+from lsc_core.pairing import choose_pairs
 from lsc_core.workflow import notebooks
+from lsc_core.workflow.analysis import Analysis
 from lsc_core.workflow.output import Output
+from lsc_core.workflow.record import versions
+from lsc_core.workflow.run import Run
+from lsc_core.workflow.study import Study
 
 ANALYZE = SHIPPED / "notebooks" / "research" / "analyze.ipynb"
 PAPER = SHIPPED / "notebooks" / "paper"
@@ -33,56 +42,70 @@ _PAPER_FILES = [
 
 def analyze(parameters: Mapping[str, Any], out: Path) -> str:
     """Write changes.csv, the report and the notebook. Returns the notebook's summary."""
-    with _staged(out, ["changes.csv", "report.html", ANALYZE.name]) as staging:
-        notebook = _run(ANALYZE, parameters, staging, ANALYZE.name, out)
-    (summary,) = [cell for cell in notebook.cells if "summary" in cell.metadata.get("tags", [])]
+    Output(out).check(["changes.csv", "report.html", ANALYZE.name])
+    key = _key(Analysis(**parameters), [ANALYZE])
+    _produce(out, key, lambda staging: _run(ANALYZE, parameters, staging, ANALYZE.name, out))
+    cells = nbformat.read(Output(out).folder / ANALYZE.name, 4).cells
+    (summary,) = [cell for cell in cells if "summary" in cell.metadata.get("tags", [])]
     return summary.outputs[-1].data["text/plain"]
 
 
 def reproduce(parameters: Mapping[str, Any], out: Path, tell: Callable[[str], None] = print) -> None:
     """Write every table and figure, the notebooks and the report."""
-    from lsc_core.workflow.report import report
-
-    with _staged(out, _PAPER_FILES) as staging:
-        name, executed = _check_study(parameters), {}
-        for i, (file, label) in enumerate(NOTEBOOKS.items(), 1):
-            tell(f"[{i}/{len(NOTEBOOKS)}] {label}")
-            declared = notebooks.parameters_of(PAPER / file)
-            given = {key: value for key, value in parameters.items() if key in declared}
-            executed[label] = _run(PAPER / file, given, staging, f"notebooks/{file}", out)
-        summary_first = {"Summary": executed["Summary"]} | executed
-        staging.write("report.html", report(f"Time-Out reproduced on {name}", summary_first))
-
-
-def _check_study(parameters: Mapping[str, Any]) -> str:
-    """Meet now, before any training, the mistakes that a later notebook would. Returns the corpus's name."""
-    from lsc_core.experiments.noise import sample_words
-    from lsc_core.pairing import choose_pairs
-    from lsc_core.workflow.study import Study
-
+    Output(out).check(_PAPER_FILES)
+    # Meet now, before any training, the mistakes that a later notebook would.
     study = Study(**parameters)
     sample_words(study.corpus)
     choose_pairs(study.injection_corpus, study.seed)
-    return study.corpus.name
+    title = f"Time-Out reproduced on {study.corpus.name}"
+    key = (*_key(study, [PAPER / file for file in NOTEBOOKS]), _contents(study.injection_corpus))
+    del study  # the kernels need the memory
+
+    def make(staging: Output) -> None:
+        from lsc_core.workflow.report import report
+
+        executed = {}
+        for i, (file, label) in enumerate(NOTEBOOKS.items(), 1):
+            tell(f"[{i}/{len(NOTEBOOKS)}] {label}")
+            declared = notebooks.parameters_of(PAPER / file)
+            given = {name: value for name, value in parameters.items() if name in declared}
+            executed[label] = _run(PAPER / file, given, staging, f"notebooks/{file}", out)
+        staging.write("report.html", report(title, {"Summary": executed["Summary"]} | executed))
+
+    _produce(out, key, make)
 
 
-@contextmanager
-def _staged(out: Path, expected: Sequence[str]) -> Iterator[Output]:
-    """A scratch folder whose files go to `out` at the end, so that a run that fails replaces nothing."""
+def _key(run: Run, paths: Sequence[Path]) -> tuple[object, ...]:
+    """All that a command's files depend on."""
+    sources = [
+        *(path.read_bytes() for path in paths),
+        *map(Path.read_bytes, sorted(SHIPPED.glob("data/*.*"))),
+    ]
+    libraries = versions(), version("matplotlib"), code("**/*.py", "workflow/pages/*.*")
+    return digest(*sources), libraries, run.settings, run.words, _contents(run.corpus)
+
+
+def _contents(corpus: Corpus) -> str:
+    """A hash that also covers what a report quotes: spelling, sources and genres."""
+    text = [corpus.text.pieces, corpus.text.stream] if corpus.text else []
+    return digest(corpus.fingerprint, corpus.dropped, corpus.sources, corpus.columns, corpus.layout, *text)
+
+
+def _produce(out: Path, key: tuple[object, ...], make: Callable[[Output], object]) -> None:
+    """Have `make` fill a scratch folder, unless its files are cached. A failed run replaces nothing."""
     output = Output(out)
-    output.check(expected)
-    is_new = not output.folder.exists()
-    # Beside the results, so that a folder that cannot be written to shows early.
     output.folder.mkdir(parents=True, exist_ok=True)
-    try:
+
+    def compute() -> Arrays:
+        # Beside the results, so that a folder that cannot be written to shows early.
         with tempfile.TemporaryDirectory(prefix=".lsc-", dir=output.folder) as folder:
-            yield (staging := Output(folder))
-            output.check(staging.written())
-            for name in staging.written():
-                output.write(name, (staging.folder / name).read_bytes())
-    finally:
-        if is_new and not any(output.folder.iterdir()):
-            output.folder.rmdir()
+            make(staging := Output(folder))
+            return {name: np.fromfile(staging.folder / name, np.uint8) for name in staging.written()}
+
+    files = cached(key, compute)
+    output.check(files)
+    for name, content in files.items():
+        output.write(name, content.tobytes())
 
 
 def _run(

@@ -73,9 +73,8 @@ class Run:
             return source
         shared = ("min_count", "date_column", "text_column", "encoding", "tokenised", "lemmas")
         options |= {name: getattr(self.settings, name) for name in shared}
-        return read_corpus(
-            str(source) if isinstance(source, int) else source, **options
-        )  # -p makes 2020 a number
+        # papermill makes a number of a folder named 2020.
+        return read_corpus(str(source) if isinstance(source, int) else source, **options)
 
     def size(self) -> str:
         """A phrase on how much text there is."""
