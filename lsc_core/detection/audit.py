@@ -50,6 +50,8 @@ def power(detector: Detector) -> pd.DataFrame:
     calm = ordinary[~ordinary["changed"]].sample(frac=1, random_state=seed)[: len(ordinary) // 3]
     recipients = calm.groupby(np.log2(calm["occurrences"].astype(float)).astype(int)).head(_PER_BAND).index
     plan = choose_senses(corpus, list(ordinary.index), recipients, seed).set_index("recipient", drop=False)
+    if plan.empty:
+        return pd.DataFrame(columns=["uses", "words", "found", "dated"]).set_index("uses")
     trials = detector.retest(add_senses(corpus, plan, seed), list(plan.index))
     trials["dated"] = trials["changed"] & (trials["change_period"] == plan["period"]).fillna(False)
     bands = trials.groupby(np.log(trials["occurrences"].astype(float)) // np.log(3))
