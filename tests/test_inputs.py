@@ -1,11 +1,33 @@
 """Odd but realistic input gives the right result, a caution or a message."""
 
+import pytest
 from helpers import topic_documents
 
 import lsc_core as lsc
+from lsc_core.corpus.dates import parse_year
 from lsc_core.workflow import findings
 
 
 def test_a_handful_of_documents_has_no_power_curve():
     analysis = lsc.Analysis(topic_documents(years=(1950, 1960), documents=1, sentences=600), threads=1)
     assert "too few ordinary words" in findings.power(analysis)
+
+
+@pytest.mark.parametrize(
+    ("date", "year"),
+    [
+        ("c. 1200 BC", -1200),
+        ("20180101T1200", 2018),
+        ("19840302120000", 1984),
+        (19840302.0, 1984),
+        ("0000-00-00", None),
+    ],
+)
+def test_dates_with_an_era_a_time_or_no_value(date, year):
+    assert parse_year(date) == year
+
+
+@pytest.mark.parametrize("date", ["03.84", "01121201"])
+def test_a_month_is_not_taken_for_a_year(date):
+    with pytest.raises(lsc.LscError, match="clear year"):
+        parse_year(date)

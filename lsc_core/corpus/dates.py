@@ -10,13 +10,15 @@ _LATEST = 2200
 _NUMBER = re.compile(r"([-−]?)(\d+)(?:[.,]\d+)?")
 _ERA = re.compile(r"(?:a\.?d\.? ?)?(\d{1,4}) ?(b\.?c\.?e?\.?|a\.?d\.?|c\.?e\.?)?")
 _TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[-+]\d\d:?\d\d)?")
-_FOUR_DIGITS = re.compile(r"(?<!\d)(?:^-)?\d{4}(?!\d)")
+_BC = re.compile(r"(?<![a-z])b\.? ?c\.?(?:e\.?)?$")
+_COMPACT = re.compile(r"([12]\d{3})[01]\d[0-3]\d(?:\.0|[t _]?\d{4}(?:\d\d)?z?)?")
+_FOUR_DIGITS = re.compile(r"(?<!\d)(?<!\dt)(?:^-)?\d{4}(?!\d)")
 
 
 def parse_year(value: object) -> int | None:
     """The year, or None for a blank or a note such as "undated". Day and month may be in any order."""
     text = " ".join(str(value).lower().split())
-    if not re.search(r"\d", text):
+    if not re.search(r"\d", text) or text.startswith("0000-00-00"):  # a database's "no date"
         return None
     year = _year(text)
     if year is None or abs(year) > 9999 or year > _LATEST:
@@ -60,14 +62,20 @@ def is_short(value: object) -> bool:
 def _year(text: str) -> int | None:
     if re.fullmatch(r"[12][,. ]\d{3}", text):  # 1,984: a year formatted as a quantity
         return int(text[0] + text[2:])
+    if compact := _COMPACT.fullmatch(text):
+        return int(compact[1])
+    if re.fullmatch(r"\d\d?[.,](?!00)\d\d", text):  # 03.84: a month and a two-digit year
+        return None
     if (number := _NUMBER.fullmatch(text)) and not re.fullmatch(r"\d\d?\.\d{4}", text):
         sign, digits = number.groups()
         if sign or len(digits) <= 4:
             return -int(digits) if sign else int(digits)
         if len(digits) == 5:  # a spreadsheet's count of days
             return (date(1899, 12, 30) + timedelta(int(digits))).year
-        return int(digits[:4]) if re.fullmatch(r"\d{4}[01]\d[0-3]\d", digits) else None
+        return None
     if era := _ERA.fullmatch(text):
         return -int(era[1]) if (era[2] or "").startswith("b") else int(era[1])
     years = set(_FOUR_DIGITS.findall(_TIME.sub(" ", text)))
-    return int(years.pop()) if len(years) == 1 else None
+    if len(years) != 1:
+        return None
+    return -abs(int(years.pop())) if _BC.search(text) else int(years.pop())
