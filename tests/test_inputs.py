@@ -1,7 +1,7 @@
 """Odd but realistic input gives the right result, a caution or a message."""
 
 import pytest
-from helpers import topic_documents
+from helpers import topic_documents, write_csv
 
 import lsc_core as lsc
 from lsc_core.corpus.dates import parse_year
@@ -31,3 +31,20 @@ def test_dates_with_an_era_a_time_or_no_value(date, year):
 def test_a_month_is_not_taken_for_a_year(date):
     with pytest.raises(lsc.LscError, match="clear year"):
         parse_year(date)
+
+
+A, B = "The first text has six words.", "And so has the second one."
+
+
+def test_a_table_without_a_header_does_not_lose_its_first_row(tmp_path):
+    path = write_csv(tmp_path / "a.csv", [(1960, B), (1970, A)], header=(1950, A))
+    with pytest.raises(lsc.LscError, match="no column names"):
+        lsc.read_corpus(path, min_count=1)
+
+
+@pytest.mark.parametrize("name", ["word_count", "birth_year"])
+def test_other_numbers_do_not_date_a_document(tmp_path, name):
+    path = write_csv(tmp_path / "a.csv", [(1500, A), (1800, B)], header=(name, "text"))
+    with pytest.raises(lsc.LscError, match="--date-column"):
+        lsc.read_corpus(path, min_count=1)
+    assert lsc.read_corpus(path, min_count=1, date_column=name).periods == (1500, 1800)

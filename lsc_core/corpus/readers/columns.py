@@ -20,6 +20,7 @@ _NAMES = {
     "title": {"title", "headline", "id", "name", "file", "filename", "url"},
     "genre": {"genre", "source", "type", "category", "register", "newspaper", "publication"},
 }
+_NOT_ITS_DATE = re.compile(r"(?i)(\b|_)(count|words|tokens|length|size|birth|born|death|died)(\b|_)")
 
 
 class Columns(NamedTuple):
@@ -52,6 +53,8 @@ def read_rows(name: str, header: Sequence[Any], rows: Iterator[Row], columns: Co
     filled = [[row[i] for _, row in sample if i < len(row) and row[i] != ""] for i in range(len(header))]
     text = _column("text", columns.text, header, filled, name)
     date = _column("date", columns.date, header, filled, name) if columns.dated else None
+    if date is not None and _is_date(header[date]):
+        raise LscError(f"{name} has no column names. Add a first row with them, such as date and text.")
     others = [i for i in range(len(header)) if i not in (text, date) and header[i]]
     titles = sorted(
         (i for i in others if _named("title", header[i])), key=lambda i: "title" not in header[i].lower()
@@ -90,6 +93,8 @@ def _column(kind: str, given: str | None, header: list[str], filled: list[list[A
     else:
         looks = _is_date if kind == "date" else _is_text
         fitting = [i for i, cells in enumerate(filled) if 2 * sum(map(looks, cells)) > len(cells)]
+        if kind == "date":
+            fitting = [i for i in fitting if not _NOT_ITS_DATE.search(header[i])]
         exact = [i for i, cell in enumerate(header) if cell.lower() in _NAMES[kind]]
         # "release_date" is a date, but "text_id" is no text.
         named = [i for i, cell in enumerate(header) if i in exact or (_named(kind, cell) and i in fitting)]
