@@ -48,3 +48,10 @@ def test_other_numbers_do_not_date_a_document(tmp_path, name):
     with pytest.raises(lsc.LscError, match="--date-column"):
         lsc.read_corpus(path, min_count=1)
     assert lsc.read_corpus(path, min_count=1, date_column=name).periods == (1500, 1800)
+
+
+def test_a_conllu_date_may_come_before_newdoc(tmp_path):
+    path, documents = tmp_path / "a.conllu", [(1950, "a"), (1950, "b"), (1960, "c")]
+    blanks = "\t_" * 8
+    path.write_text("".join(f"# date = {year}\n# newdoc\n1\t{word}{blanks}\n\n" for year, word in documents))
+    assert lsc.read_corpus(path, min_count=1).years.tolist() == [1950, 1950, 1960]

@@ -20,6 +20,7 @@ def read_conllu(
     """A document for each `# newdoc` or change of `# date =`. Without a date, the file's name gives it."""
     pieces: list[str] = []
     year, title = None, ""
+    upcoming = None  # a date since the last word, which may stand before its `# newdoc`
     with file.text(encoding) as lines:
         for number, line in enumerate(chain(lines, ["# newdoc"]), 1):
             line = line.rstrip("\n")
@@ -30,8 +31,9 @@ def read_conllu(
                 if (new or (date and stated != year)) and any(map(str.strip, pieces)):
                     source = f"{file.path} {title}".strip()
                     yield Document(named_year() if year is None else year, " ".join(pieces), source)
-                    pieces, year = [], None
-                year = stated if date else year
+                    pieces, year = [], upcoming
+                if date:
+                    year = upcoming = stated
                 title = (new[1] or "") if new and not date else title
             elif not line.strip():
                 pieces.append("\n")
@@ -44,3 +46,4 @@ def read_conllu(
             ].isdigit():  # not a multiword token (1-2), whose words follow, nor an empty node (1.1)
                 form, lemma = ("-".join(field.split()) for field in fields[1:3])
                 pieces.append(f"{form}{READ_AS}{lemma}" if lemmas and lemma != "_" else form)
+                upcoming = None
