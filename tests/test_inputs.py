@@ -55,3 +55,15 @@ def test_a_conllu_date_may_come_before_newdoc(tmp_path):
     blanks = "\t_" * 8
     path.write_text("".join(f"# date = {year}\n# newdoc\n1\t{word}{blanks}\n\n" for year, word in documents))
     assert lsc.read_corpus(path, min_count=1).years.tolist() == [1950, 1950, 1960]
+
+
+def test_tei_joins_broken_words_and_parts_numbered_divisions(tmp_path):
+    path = tmp_path / "a.xml"
+    path.write_text('<TEI><text><div1>gov-\n<lb break="no"/>ern</div1><div1>well</div1></text></TEI>')
+    assert lsc.read_corpus(path, min_count=1, dated=False).vocabulary == ("govern", "well")
+
+
+def test_xml_in_a_multibyte_encoding_gets_a_message(tmp_path):
+    (tmp_path / "a.xml").write_text('<?xml version="1.0" encoding="Shift_JIS"?><TEI/>')
+    with pytest.raises(lsc.LscError, match="UTF-8"):
+        lsc.read_corpus(tmp_path / "a.xml")

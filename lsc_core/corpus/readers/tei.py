@@ -1,5 +1,6 @@
 """TEI XML."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from xml.etree import ElementTree
@@ -34,14 +35,18 @@ def read_tei(file: File, named_year: Callable[[], int | None]) -> Iterator[Docum
             root = ElementTree.parse(binary).getroot()  # which fetches no external entities
     except (ElementTree.ParseError, LookupError) as error:
         raise LscError(f"{file.path} is not well-formed XML ({error}).") from error
+    except LscError:
+        raise
+    except ValueError as error:
+        raise LscError(f"Cannot read {file.path} ({error}). Save it as UTF-8.") from error
     for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
+        element.tag = re.sub(r"^div\d$", "div", element.tag.rpartition("}")[2])
     works = [element for element in root.iter() if element.tag in ("TEI", "TEI.2")]
     if not works:
         raise LscError(f"{file.path} is XML but not TEI: it starts with <{root.tag}>.")
     for work in works:
         text = "".join(part for element in work.findall("text") for part in _text(element, file, 0))
-        joined = "".join(part.strip() for part in text.split(_JOIN))
+        joined = "".join(part.strip().rstrip("-¬") for part in text.split(_JOIN))
         title = " ".join(work.findtext("teiHeader/fileDesc/titleStmt/title", "").split())
         year = _year(work)
         yield Document(named_year() if year is None else year, joined, title or str(file.path))
