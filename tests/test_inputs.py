@@ -67,3 +67,8 @@ def test_xml_in_a_multibyte_encoding_gets_a_message(tmp_path):
     (tmp_path / "a.xml").write_text('<?xml version="1.0" encoding="Shift_JIS"?><TEI/>')
     with pytest.raises(lsc.LscError, match="UTF-8"):
         lsc.read_corpus(tmp_path / "a.xml")
+
+
+def test_half_an_emoji_can_be_quoted(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"year": 1950, "text": "so \\ud83d"}\n{"year": 1960, "text": "no"}')
+    assert lsc.read_corpus(tmp_path / "a.jsonl", min_count=1).text.around(0, 0) == ("", "so", "\ufffd")

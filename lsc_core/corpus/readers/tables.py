@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,6 +20,7 @@ from lsc_core.errors import LscError
 Table = tuple[str, Sequence[Any], Iterator[Row]]
 
 TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
+_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")  # JSON cut within an emoji; it cannot be written out
 _TOP = 50  # rows in which to look for the header
 
 
@@ -64,6 +66,8 @@ def _numbered(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
         if isinstance(cell, list | tuple | np.ndarray):
             nested = len(cell) and not isinstance(cell[0], str)
             return ("\n" if nested else " ").join(str(plain(part)) for part in cell)
+        if isinstance(cell, str):
+            return cell if cell.isascii() else _HALF_CHARACTER.sub("\ufffd", cell)
         return "" if pd.isna(cell) is True else cell
 
     for number, row in enumerate(rows, 1):
