@@ -72,3 +72,24 @@ def test_xml_in_a_multibyte_encoding_gets_a_message(tmp_path):
 def test_half_an_emoji_can_be_quoted(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"year": 1950, "text": "so \\ud83d"}\n{"year": 1960, "text": "no"}')
     assert lsc.read_corpus(tmp_path / "a.jsonl", min_count=1).text.around(0, 0) == ("", "so", "\ufffd")
+
+
+def cautions(documents, **settings):
+    return " ".join(findings.cautions(lsc.Analysis(documents, threads=1, **settings)))
+
+
+def test_cautions_about_sentences_and_lost_documents():
+    documents = list(topic_documents(sentences=1))
+    notes = cautions(documents + [(None, A)] * 20, min_count=1)
+    assert "single sentence" in notes
+    assert "20 without a date" in notes
+
+
+def test_a_column_that_follows_the_date_cannot_be_allowed_for():
+    documents = [
+        {"year": year, "text": text, "period": "early" if year < 1970 else "late"}
+        for year, text in topic_documents(documents=5, sentences=5)
+    ]
+    notes = cautions(documents, stratify="period")
+    assert "both before and after 1970" in notes
+    assert "allows for that" not in notes

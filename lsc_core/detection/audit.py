@@ -31,6 +31,11 @@ def largest_shift(mix: pd.DataFrame) -> tuple[float, int, int]:
     return shifts[a, b], a, b
 
 
+def clean_breaks(mix: pd.DataFrame) -> list[int]:
+    """The periods from which on no earlier value recurs, so that no stratified shuffle crosses into them."""
+    return [mix.index[i] for i in range(1, len(mix)) if not (mix.iloc[:i].any() & mix.iloc[i:].any()).any()]
+
+
 def abridged(mix: pd.DataFrame) -> pd.DataFrame:
     """A mix in whole numbers, with its rarer values pooled."""
     mix = mix[mix.sum().sort_values(ascending=False, kind="stable").index]

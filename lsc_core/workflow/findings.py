@@ -2,6 +2,7 @@
 
 import shlex
 
+import numpy as np
 import pandas as pd
 
 from lsc_core.detection import audit, detector, statistic
@@ -11,6 +12,7 @@ from lsc_core.workflow.display import listing
 from lsc_core.workflow.record import versions
 
 _LARGE_SHIFT = 25  # percent of the text
+_UNASKED_LOSSES = ("without a date", "without text", "repeated within a period")
 
 
 def summary(analysis: Analysis) -> str:
@@ -39,6 +41,15 @@ def cautions(analysis: Analysis) -> list[str]:
             "stand in for them. One author's habits can then pass for change, and the p-values and "
             "intervals are too confident."
         )
+    elif np.median(np.diff(corpus.documents)) <= 1:
+        notes.append(
+            "Most documents are a single sentence. If they were cut from longer texts, join them again: "
+            "otherwise one author's habits can pass for change, and the p-values are too confident."
+        )
+    lost = {reason: corpus.dropped.get(f"documents {reason}", 0) for reason in _UNASKED_LOSSES}
+    if sum(lost.values()) > len(corpus.years) / 10:
+        reasons = listing(f"{number:,} {reason}" for reason, number in lost.items() if number)
+        notes.append(f"Many documents were left out: {reasons}.")
     sizes = corpus.summary()["tokens"]
     if sizes.max() > 10 * sizes.min():
         notes.append(
@@ -48,7 +59,12 @@ def cautions(analysis: Analysis) -> list[str]:
     for name, mix in audit.mixes(corpus).items():
         shift, a, b = audit.largest_shift(mix)
         advice = f"A word may differ for that alone. To allow for it, use --stratify {shlex.quote(name)}."
-        if shift >= _LARGE_SHIFT:
+        if breaks := audit.clean_breaks(mix):
+            notes.append(
+                f"No value of “{name}” occurs both before and after {listing(breaks)}. A change there cannot "
+                "be told from that shift, and stratifying by it hides any such change."
+            )
+        elif shift >= _LARGE_SHIFT:
             notes.append(
                 f"The mix of “{name}” shifts: {shift:.0f}% of period {b} is unlike period {a} in this. "
                 + ("The test allows for that." if name == analysis.detector.stratify else advice)
