@@ -31,6 +31,11 @@ def largest_shift(mix: pd.DataFrame) -> tuple[float, int, int]:
     return shifts[a, b], a, b
 
 
+def clean_breaks(mix: pd.DataFrame) -> list[int]:
+    """The periods from which on no earlier value recurs, so that no stratified shuffle crosses into them."""
+    return [mix.index[i] for i in range(1, len(mix)) if not (mix.iloc[:i].any() & mix.iloc[i:].any()).any()]
+
+
 def abridged(mix: pd.DataFrame) -> pd.DataFrame:
     """A mix in whole numbers, with its rarer values pooled."""
     mix = mix[mix.sum().sort_values(ascending=False, kind="stable").index]
@@ -50,6 +55,8 @@ def power(detector: Detector) -> pd.DataFrame:
     calm = ordinary[~ordinary["changed"]].sample(frac=1, random_state=seed)[: len(ordinary) // 3]
     recipients = calm.groupby(np.log2(calm["occurrences"].astype(float)).astype(int)).head(_PER_BAND).index
     plan = choose_senses(corpus, list(ordinary.index), recipients, seed).set_index("recipient", drop=False)
+    if plan.empty:
+        return pd.DataFrame(columns=["uses", "words", "found", "dated"]).set_index("uses")
     trials = detector.retest(add_senses(corpus, plan, seed), list(plan.index))
     trials["dated"] = trials["changed"] & (trials["change_period"] == plan["period"]).fillna(False)
     bands = trials.groupby(np.log(trials["occurrences"].astype(float)) // np.log(3))
