@@ -26,7 +26,7 @@ def window_counts(
         bounds = corpus.document_tokens
         corpus = replace(corpus, sentences=bounds, documents=np.arange(len(bounds)))
     pairs = Pairs(corpus, window)
-    return Space(pairs.words, pairs.count(threads), pairs.uses, corpus.vocabulary)
+    return Space(pairs.words, pairs.count(threads).sorted_indices(), pairs.uses, corpus.vocabulary)
 
 
 def document_counts(corpus: Corpus) -> Space:

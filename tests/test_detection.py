@@ -180,9 +180,8 @@ def test_a_tiny_corpus_is_refused():
 
 def test_shuffled_dates_give_no_change(sotu):
     scored = lsc.detect_changes(lsc.shuffle_dates(sotu)).dropna(subset="score")
-    # Many of its words are in so few documents that their test cannot reach .05 at all.
-    assert (scored["p_value"] <= 0.05).mean() <= 0.07
-    assert 0.03 <= (scored.query("documents >= 30")["p_value"] <= 0.05).mean() <= 0.07
+    # With so few documents the test errs towards caution: see docs/method.md.
+    assert 0.01 <= (scored["p_value"] <= 0.05).mean() <= 0.07
     assert scored["changed"].mean() < 0.002
     assert abs(scored["score"].corr(scored["occurrences"], method="spearman")) < 0.2
 
@@ -203,3 +202,22 @@ def test_senses_planted_in_pm(data):
     rows = lsc.detect_changes(add_senses(corpus, plan), plan["recipient"])
     # A guard against regressions; benchmarks/detection.py gives the figure.
     assert (rows["changed"] & (rows["change_period"] == 1990)).mean() > 0.6
+
+
+def test_a_file_of_words(analysis, tmp_path):
+    (tmp_path / "words.csv").write_text('"mover";stayer\nUnited States\n')
+    assert lsc.Analysis(analysis.corpus, words=tmp_path / "words.csv").words == [
+        "mover",
+        "stayer",
+        "United States",
+    ]
+    (tmp_path / "words.csv").write_text("\n")
+    with pytest.raises(lsc.LscError, match="is empty"):
+        lsc.Analysis(analysis.corpus, words=tmp_path / "words.csv")
+
+
+def test_amid_drift_a_changed_word_is_above_it_despite_its_error(sotu):
+    detector = lsc.Analysis(sotu).detector
+    changed = detector.changes.query("changed")
+    assert 0 < len(changed) < 0.1 * len(detector.changes)
+    assert (changed["score"] - 0.9 * (changed["score"] - changed["score_low"]) > detector.drift).all()

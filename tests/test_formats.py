@@ -74,6 +74,7 @@ def test_a_workbook_as_people_keep_it(tmp_path):
 def test_iterables():
     assert same(read(FRAME.to_dict("records")))
     assert same(read(FRAME.itertuples()))
+    assert same(read(FRAME.set_index("Year")))
     assert same(read(iter([(1950, A.split()), ("1960", [B.split()])])))
 
 
@@ -88,8 +89,10 @@ JUNK = {
 @pytest.mark.parametrize(
     "files",
     [
+        {"1900/1950_a.txt": A, "1960/1234.txt": B},
         {"1950_a.txt": A, "speech 1960-03-02.TXT": "\ufeff" + B + "\r\n"},
         {"1950s/letter_1234.txt": A, "1960-1969/deep/b.txt": B},
+        {"1900/1950_a.txt": A, "1900/x/1960-03-02.txt": B},
         {"release_2021/letters 1950/a.txt": A, "release_2021/b_19600302.txt": B},
         {
             "1950.txt.gz": gzip.compress(A.encode()),

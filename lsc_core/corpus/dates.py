@@ -36,7 +36,9 @@ def year_in_name(path: PurePosixPath) -> int | None:
     for folder in folders:
         if span := re.fullmatch(r"(\d{4})(s|[-_–]\d{4})?", folder):
             first = int(span[1])
-            last = first + 9 if span[2] == "s" else int(span[2][1:]) if span[2] else first
+            # A round year may name its decade or its century.
+            length = 100 if first % 100 == 0 else 10 if first % 10 == 0 else 1
+            last = first + length - 1 if span[2] in (None, "s") else int(span[2][1:])
             if 1000 <= first <= _LATEST:
                 return next((year for year in found if first <= year <= last), first)
     found = next(filter(None, [found, *map(_years_in, folders)]), [])

@@ -1,5 +1,6 @@
 """The small experiments that the lessons run on a corpus. Each returns a table."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -159,13 +160,13 @@ def neighbours_kept(space: Space, others: Mapping[int, Space], words: int = 100,
 def sgns_and_pmi(corpus: Corpus, sgns: SGNS, window: int = 5, seed: int = 0) -> tuple[Space, pd.DataFrame]:
     """Train, and give for each pair that occurs its count, smoothed PMI less ln(negative) and dot product."""
     pairs = Pairs(corpus, window)
-    counts = pairs.count(sgns.threads)
+    counts = pairs.count(sgns.threads).sorted_indices()
     words, others = sgns.weights(pairs, seed)
     rows, columns = counts.nonzero()
     batches = np.array_split(np.arange(len(rows)), len(rows) // 50_000 + 1)
     table = {
         "count": counts.data,
-        "shifted PMI": pmi(counts, 0.75, np.e).data - np.log(sgns.negative),
+        "shifted PMI": pmi(counts, 0.75, math.e).data - np.log(sgns.negative),
         "dot product": np.concatenate([row_dots(words[rows[i]], others[columns[i]]) for i in batches]),
     }
     return Space(pairs.words, words, pairs.uses), pd.DataFrame(table)

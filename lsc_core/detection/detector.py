@@ -113,17 +113,13 @@ class Detector:
         """Add the verdict, and put changed words first and likely artefacts last among them."""
         table = measurements.assign(q_value=np.nan, scored=measurements["score"].notna())
         table.loc[table["scored"], "q_value"] = stats.false_discovery_control(table["p_value"].dropna())
-        # The second way matters only where there is next to no drift, and any real difference stands out.
-        clear = (table["score"] - MARGIN * table["error"] > self.drift) | (
-            table["score"] > TIMES_DRIFT * self.drift
-        )
-        clear &= table["score"] > MIN_SCORE
-        table = table.assign(
-            changed=(table["q_value"] <= FALSE_DISCOVERIES) & clear, clean=table["flag"] == ""
-        )
-        return table.sort_values(["scored", "changed", "clean", "score"], ascending=False, kind="stable")[
-            COLUMNS
-        ]
+        clear = table["score"] - MARGIN * table["error"] > self.drift
+        if self.drift < MIN_SCORE:  # nothing drifts, so any real difference stands out
+            clear |= table["score"] > TIMES_DRIFT * self.drift
+        table["changed"] = clear & (table["score"] > MIN_SCORE) & (table["q_value"] <= FALSE_DISCOVERIES)
+        table["clean"] = table["flag"] == ""
+        order = ["scored", "changed", "clean", "score"]
+        return table.sort_values(order, ascending=False, kind="stable")[COLUMNS]
 
     @cached_property
     def _measurements(self) -> pd.DataFrame:

@@ -106,6 +106,7 @@ def methods(analysis: Analysis) -> str:
     """A paragraph that could go into a paper."""
     corpus, test = analysis.corpus, analysis.detector
     sgns, unit = test.sgns, test.sampler.unit
+    tenfold = f" or {detector.TIMES_DRIFT} times over" if test.drift < detector.MIN_SCORE else ""
     within = f", within each value of “{test.stratify}”" if test.stratify else ""
     return (
         f"The corpus ({analysis.size()}; content hash {corpus.fingerprint[:12]}) was cut into periods "
@@ -122,6 +123,6 @@ def methods(analysis: Analysis) -> str:
         f"Benjamini and Hochberg's procedure over the {analysis.changes['score'].count():,} words tested. "
         f"A word is called changed if q ≤ {detector.FALSE_DISCOVERIES} and its score, being over "
         f"{detector.MIN_SCORE}, exceeds the median word's, {test.drift:.3f}, by {detector.MARGIN} standard "
-        f"errors or {detector.TIMES_DRIFT} times over. "
+        f"errors{tenfold}. "
         f"Software: {', '.join(f'{name} {version}' for name, version in versions().items())}."
     )

@@ -1,6 +1,7 @@
 """What every notebook has: settings, a corpus, and a place for results."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -119,5 +120,8 @@ def _read_words(words: str | Path | Sequence[str] | None) -> list[str]:
         if not os.path.isfile(words):
             raise LscError(f"There is no file of words {str(words)!r}.")
         with on_disk(Path(words))[0].text("utf-8-sig") as file:
-            words = file.read()
+            cells = [cell.strip(' "') for cell in re.split(r"[,;\t\n]", file.read())]
+        if not any(cells):
+            raise LscError(f"The file of words {str(words)!r} is empty.")
+        words = list(filter(None, cells))
     return word_list(words)

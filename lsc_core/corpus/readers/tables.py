@@ -42,6 +42,8 @@ def read_tables(file: File, encoding: str, columns: Columns, dropped: Counter[st
 def in_memory(source: pd.DataFrame | Iterable[Any], name: str = "corpus") -> Table:
     """A DataFrame, or any iterable of dicts or of (date, text) pairs."""
     if isinstance(source, pd.DataFrame):
+        if isinstance(source.index, pd.DatetimeIndex) or any(source.index.names):
+            source = source.reset_index(allow_duplicates=True)
         return name, list(source.columns), _numbered(source.itertuples(index=False, name=None))
     records = iter(source)
     sample = list(islice(records, SAMPLE_ROWS))
@@ -66,6 +68,8 @@ def _numbered(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
         if isinstance(cell, list | tuple | np.ndarray):
             nested = len(cell) and not isinstance(cell[0], str)
             return ("\n" if nested else " ").join(str(plain(part)) for part in cell)
+        if isinstance(cell, bytes):
+            raise LscError("A cell holds bytes. Decode it to text first.")
         if isinstance(cell, str):
             return cell if cell.isascii() else _HALF_CHARACTER.sub("\ufffd", cell)
         return "" if pd.isna(cell) is True else cell
