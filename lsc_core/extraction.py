@@ -155,25 +155,26 @@ def _count(
     rows: np.ndarray, contexts: np.ndarray, height: int, width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The pairs' counts as the data, indices and offsets of a CSR matrix with unsorted columns."""
+    # Unsigned indices spare numba its check for negative ones.
     ends = np.zeros(height + 1, np.int64)
     for row in rows:
-        ends[row + 1] += 1
+        ends[np.uint32(row + 1)] += 1
     ends = np.cumsum(ends)
-    by_row = np.empty_like(contexts)
+    by_row = np.empty(len(contexts), np.uint32)
     for i, row in enumerate(rows):
-        by_row[ends[row]] = contexts[i]
-        ends[row] += 1
+        by_row[np.uint64(ends[np.uint32(row)])] = contexts[i]
+        ends[np.uint32(row)] += 1
 
     tally = np.zeros(width, np.int64)
     data, columns = np.empty(len(rows), np.int64), np.empty(len(rows) + 1, np.int32)
     bounds = np.zeros(height + 1, np.int32)
-    n = 0
+    n = np.uint64(0)
     for row in range(height):
         for context in by_row[ends[row - 1] if row else 0 : ends[row]]:
             columns[n] = context
-            n += tally[context] == 0
+            n += np.uint64(tally[context] == 0)
             tally[context] += 1
-        for i in range(bounds[row], n):
+        for i in range(bounds[row], np.int64(n)):
             data[i], tally[columns[i]] = tally[columns[i]], 0
         bounds[row + 1] = n
     return data[:n].copy(), columns[:n].copy(), bounds
