@@ -86,7 +86,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_texts(options.corpus, folder)
-        two, gensim = sgns_row(folder, "SGNS, 2 threads", "paper", MODES, 3, threads=2, **PAPER)
+        two, gensim = sgns_row(folder, "SGNS, 2 threads", "paper", MODES, 10, threads=2, **PAPER)
         faster = min(gensim, key=lambda mode: gensim[mode]["seconds"])
         modes = [faster] if options.quick else MODES
         one, _ = sgns_row(folder, "SGNS, 1 thread", "paper", modes, 1, threads=1, **PAPER)
@@ -97,9 +97,9 @@ def main() -> None:
         print(f"  busy {two['busy'] / two['seconds'] / 2:.0%} of the time.")
         print(f"  Amdahl's serial share: {2 / gain - 1:.0%}.")
         print(f"One thread: {one['pairs'] * 6 * 3 * 2 * 300 / one['seconds'] / 1e9:.0f} GFLOP/s")
-        sgns_row(folder, "100 dimensions, subsampled", "paper", MODES, 3, threads=2, dim=100, sample=1e-4)
+        sgns_row(folder, "100 dimensions, subsampled", "paper", MODES, 10, threads=2, dim=100, sample=1e-4)
         sgns_row(folder, "3-token lines", "short", MODES, 3, threads=2, **PAPER)
-        sgns_row(folder, "Large vocabulary", "large", modes, 1, threads=2, **PAPER)
+        sgns_row(folder, "Large vocabulary", "large", modes, 5, threads=2, **PAPER)
 
         def command(*arguments: object, cache: str) -> dict:
             return measure("-m", "lsc_core", *arguments, "--threads", 2, LSC_CACHE=folder / cache)
