@@ -41,7 +41,8 @@ class _KernelLine:
     def write(self, text: str) -> None:
         from IPython.display import display
 
-        line = {"text/plain": text.strip()} if text.strip() else {}
+        shown = text.replace("\x1b[A", "").strip()  # a nested bar moves the terminal's cursor up
+        line = {"text/plain": shown} if shown else {}
         if self.output is None:
             self.output = display(line, raw=True, display_id=True)
         else:

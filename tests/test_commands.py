@@ -156,3 +156,21 @@ def test_train(tmp_path):
 def test_help_imports_nothing_heavy():
     code = "import sys, lsc_core.cli; print({'numpy', 'pandas', 'numba'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_progress_bars_leave_nothing_in_a_notebook(tmp_path):
+    source = (
+        "from lsc_core.progress import progress\n"
+        "with progress('Outer', 2) as outer, progress('Inner', 2) as inner:\n"
+        "    for bar in (outer, inner):\n"
+        "        bar.delay = 0\n"
+        "        bar.refresh()"
+    )
+    language = {"language_info": {"name": "python"}}
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)], metadata=language),
+        tmp_path / "bars.ipynb",
+    )
+    executed = notebooks.run(tmp_path / "bars.ipynb", {}, tmp_path / "out.ipynb")
+    assert len(executed.cells[-1].outputs) == 2
+    assert notebooks.tidy(executed).cells[-1].outputs == []
