@@ -2,7 +2,7 @@
 
     python benchmarks/scale.py [--tokens 400000000]
 
-It needs about 7 GB of disk and a quarter of an hour.
+It needs about 7 GB of disk and ten minutes.
 """
 
 import argparse

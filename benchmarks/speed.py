@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [--corpus pm] [--quick]
 
-Run it on Linux with nothing else running. On pm it takes half an hour, most of it gensim's. With --quick,
+Run it on Linux with nothing else running. On pm it takes over half an hour, most of it gensim's. With --quick,
 the two longest rows use only the mode of gensim that was faster in the first.
 """
 
