@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py [--corpus pm] [--quick]
 
-Run it on Linux with nothing else running. On pm it takes over half an hour, most of it gensim's. With --quick,
-the two longest rows use only the mode of gensim that was faster in the first.
+Run it on Linux with nothing else running. On pm it takes over half an hour, most of it gensim's. With
+--quick, the two longest rows use only the mode of gensim that was faster in the first.
 """
 
 import argparse
