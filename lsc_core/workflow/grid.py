@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any, ClassVar
@@ -45,7 +46,7 @@ for _tag, _pattern in {
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 
-def read_grid(path: Path) -> list[dict[str, Any]]:
+def read_grid(path: Path, fixed: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
     """Every combination of the values, the last parameter changing fastest."""
     if not path.is_file():
         raise LscError(f"There is no grid file {str(path)!r}.")
@@ -54,6 +55,7 @@ def read_grid(path: Path) -> list[dict[str, Any]]:
         if not isinstance(grid, dict) or not grid:
             raise LscError(f"A grid gives each parameter a list of values, {_EXAMPLE}.")
         values = {str(name): _values(name, given) for name, given in grid.items()}
+        values |= {name: _values(name, [value]) for name, value in (fixed or {}).items()}
         if (runs := math.prod(map(len, values.values()))) > MAX_RUNS:
             raise LscError(f"That makes {runs:,} runs; the limit is {MAX_RUNS:,}. Split the grid.")
     return [dict(zip(values, combination, strict=True)) for combination in product(*values.values())]

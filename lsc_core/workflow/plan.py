@@ -40,9 +40,9 @@ def find_notebook(name: str) -> Path:
     raise LscError(f"There is no notebook {name!r}.{suggestion(stem, shipped)} The shipped ones are {names}.")
 
 
-def plan(path: Path, grid: Path) -> list[Job]:
+def plan(path: Path, grid: Path, fixed: Mapping[str, Any] | None = None) -> list[Job]:
     """A job for each combination of the grid."""
-    combinations, notebook = read_grid(grid), _read(path)
+    combinations, notebook = read_grid(grid, fixed), _read(path)
     try:
         declared = notebooks.parameters_of(path)
     except SyntaxError as error:

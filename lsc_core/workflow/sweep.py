@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -29,14 +29,18 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     tell: Tell = lambda line: print(line, file=sys.stderr),
+    fixed: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """Do the runs that `out` does not have yet. Returns the table that is written to results.csv."""
+    """Do the runs that `out` does not have yet. Returns the table that is written to results.csv.
+
+    `fixed` gives parameters one value for every run, whatever the grid says of them.
+    """
     if workers is not None:
         check_whole("workers", workers)
         if scheduler is not None:
             raise LscError("Give --workers or --scheduler, not both. Dask's workers are started by you.")
     path, output = find_notebook(str(notebook)), Output(out)
-    jobs = plan(path, Path(grid).expanduser())
+    jobs = plan(path, Path(grid).expanduser(), fixed)
     output.check([RESULTS, *(job.file for job in jobs)])
     rows = {job.key: _rows(job, output) for job in jobs}
     missing = [job for job in jobs if rows[job.key].at[0, "status"] != "ok"]
