@@ -1,13 +1,13 @@
 """Corpora whose change is known: none at all (`shuffle`), or a sense added to chosen words (`inject`)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numba
 import numpy as np
 import pandas as pd
 
-from lsc_core.corpus.corpus import DROPPED, Corpus
+from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count
 from lsc_core.corpus.runs import gather, offsets
 from lsc_core.errors import LscError, check_whole
 
@@ -15,7 +15,12 @@ RATIOS = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
 """Uses of the new sense for each use of the old one, in the seven bins."""
 BINS = tuple(range(1, len(RATIOS) + 1))
 
-SHARES = {"recipient": np.ones(len(RATIOS)), "donor": RATIOS, "control": 1 + RATIOS}
+
+def _shares(ratios: np.ndarray) -> dict[str, np.ndarray]:
+    return {"recipient": np.ones(len(ratios)), "donor": ratios, "control": 1 + ratios}
+
+
+SHARES = _shares(RATIOS)
 """What each role supplies to each bin, for one use of the recipient's own sense."""
 
 
@@ -44,6 +49,39 @@ def inject(corpus: Corpus, pairs: pd.DataFrame, seed: int = 0) -> Corpus:
     it, and other listed words there are blanked, so that no word's schedule leaks into another's. Listed
     words' sentences that the schedule does not need are left out.
     """
+    respelt, order, bins, _ = _schedule(corpus, pairs, seed, RATIOS)
+    return _binned(respelt, order[bins[order] >= 0], bins)
+
+
+def inject_samples(
+    corpus: Corpus, pairs: pd.DataFrame, sizes: Iterable[int], seed: int = 0
+) -> Iterator[Corpus]:
+    """Corpora of these sizes in tokens, in which the same words gain the same senses in the same sentences.
+
+    There are two bins, like the first and last of `inject`. A control is the recipient's twin: other uses of
+    the recipient under the control's spelling, so that the two differ in nothing but the new sense. Random
+    other sentences make up the size, with the listed words blanked. A sample of the corpus drops the words
+    that `read_corpus` would drop at its size.
+    """
+    respelt, order, bins, planted = _schedule(corpus, pairs, seed, RATIOS[[0, -1]], twins=True)
+    order = order[np.argsort(~planted[order], kind="stable")]
+    bins = np.where(bins < 0, np.arange(len(bins)) % 2, bins)
+    ends = np.cumsum(np.diff(corpus.sentences)[order])
+    for size in sizes:
+        sample = _binned(respelt, order[: max(np.searchsorted(ends, size, "right"), planted.sum())], bins)
+        min_count = default_min_count(size) if size < len(corpus.tokens) else corpus.min_count
+        yield sample.pruned(min_count, keep=[*pairs["recipient"], *pairs["control"]])
+
+
+def _binned(corpus: Corpus, sentences: np.ndarray, bins: np.ndarray) -> Corpus:
+    kept = sentences[np.argsort(bins[sentences].astype(np.int8), kind="stable")]
+    return corpus.regrouped(kept, np.arange(len(kept) + 1), bins[kept] + 1)
+
+
+def _schedule(
+    corpus: Corpus, pairs: pd.DataFrame, seed: int, ratios: np.ndarray, twins: bool = False
+) -> tuple[Corpus, np.ndarray, np.ndarray, np.ndarray]:
+    """The respelt corpus, a random order of its sentences, each one's bin or -1, and which hold a target."""
     check_whole("seed", seed, least=0)
     rng = np.random.default_rng([seed, 3])
     listed = _listed(corpus, pairs)
@@ -53,22 +91,25 @@ def inject(corpus: Corpus, pairs: pd.DataFrame, seed: int = 0) -> Corpus:
     owned = pd.Series(order).groupby(owners[order]).indices
     bins = np.full(len(owners), -1)
     background = order[owned.get(DROPPED, [])]
-    bins[background] = np.arange(len(background)) % len(BINS)
+    bins[background] = np.arange(len(background)) % len(ratios)
     for pair in pairs.to_dict("records"):
-        for role, shares in SHARES.items():
-            schedule = np.repeat(np.arange(len(BINS)), (shares * pair["uses"]).astype(int))
-            sentences = order[owned.get(corpus.index[pair[role]], [])][: len(schedule)]
+        for role, shares in _shares(ratios).items():
+            schedule = np.repeat(np.arange(len(ratios)), (shares * pair["uses"]).astype(int))
+            source = pair["recipient" if twins and role == "control" else role]
+            sentences = order[owned.get(corpus.index[source], [])]
+            sentences = sentences[bins[sentences] < 0][: len(schedule)]
             if len(sentences) < len(schedule) or pair["uses"] % 4:
                 raise LscError(
-                    f"{pair[role]!r} cannot serve for {pair['uses']} uses a bin: that must be a multiple of "
+                    f"{source!r} cannot serve for {pair['uses']} uses a bin: that must be a multiple of "
                     f"4, and takes {len(schedule)} sentences, of which it has {len(sentences)}."
                 )
             bins[sentences] = schedule
             tokens[places[sentences]] = corpus.index[pair["recipient" if role == "donor" else role]]
-    kept = order[bins[order] >= 0]
-    kept = kept[np.argsort(bins[kept].astype(np.int8), kind="stable")]
-    return replace(corpus, tokens=tokens, periods=BINS).regrouped(
-        kept, np.arange(len(kept) + 1), bins[kept] + 1
+    return (
+        replace(corpus, tokens=tokens, periods=BINS[: len(ratios)]),
+        order,
+        bins,
+        (bins >= 0) & (owners >= 0),
     )
 
 

@@ -14,7 +14,7 @@ from lsc_core.files import replacing
 Arrays = dict[str, np.ndarray]
 Loaded = TypeVar("Loaded")
 
-FORMAT = 1
+FORMAT = 2
 """Of saved spaces and fits. Raise it with any change to what their `to_arrays` returns."""
 
 

@@ -121,3 +121,17 @@ class Space:
         if np.prod(self.vectors.shape) > _MAX_DENSE:
             raise LscError(f"{self!r} is sparse, and would take over 2 GB when written out in full.")
         return sparse.csr_array(self.vectors).toarray()
+
+
+def join_spaces(spaces: Iterable[Space]) -> Arrays:
+    """Several spaces as one set of arrays."""
+    return {f"{i}.{name}": a for i, space in enumerate(spaces) for name, a in space.to_arrays().items()}
+
+
+def split_spaces(arrays: Arrays) -> list[Space]:
+    """The inverse of `join_spaces`. Other arrays are passed over."""
+    prefixes = (f"{i}." for i in range(sum(name.endswith(".names") for name in arrays)))
+    return [
+        Space.from_arrays({name.removeprefix(p): a for name, a in arrays.items() if name.startswith(p)})
+        for p in prefixes
+    ]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lsc_core.cache import Arrays, digest, pack, unpack
-from lsc_core.corpus.runs import count_tokens, gather
+from lsc_core.corpus.runs import count_tokens, gather, offsets
 from lsc_core.corpus.text import Text
 from lsc_core.corpus.tokens import normalise
 from lsc_core.errors import LscError, suggestion
@@ -123,6 +123,22 @@ class Corpus:
         }
         return pd.DataFrame(columns, pd.Index(self.periods, name="period"))
 
+    def sizes(self) -> str:
+        """A sentence on how much text each period has, for the message that it is too little."""
+        sizes = "; ".join(f"{period}: {size:,}" for period, size in self.summary()["tokens"].items())
+        return f"Tokens by period: {sizes}."
+
+    def check_periods(self) -> None:
+        """Refuse a corpus that has nothing to compare."""
+        if len(self.periods) < 2:
+            raise LscError(f"{self.name} has only one period. Change needs at least two.")
+
+    def to_lists(self) -> list[list[str]]:
+        """Each sentence as a list of words, as other libraries take them. Dropped tokens are left out."""
+        kept = self.tokens != DROPPED
+        words = np.array(self.vocabulary, object)[self.tokens[kept]].tolist()
+        return [words[a:b] for a, b in pairwise(offsets(kept)[self.sentences].tolist())]
+
     def period(self, first_year: int) -> Self:
         """One period as a corpus of its own, with the same vocabulary."""
         i = period_index(self.periods, first_year)
@@ -144,6 +160,15 @@ class Corpus:
         tokens, sentences = gather(self.tokens, self.sentences, order)
         return replace(self, tokens=tokens, sentences=sentences, documents=documents, years=years, **_BARE)
 
+    def pruned(self, min_count: int, keep: Iterable[str] = ()) -> Self:
+        """Without the words that have fewer than `min_count` uses, unless they are in `keep`."""
+        uses = self.counts.sum(axis=1).sort_values(ascending=False, kind="stable")
+        words = tuple(uses.index[(uses >= min_count) | uses.index.isin(list(keep))])
+        # The spare last entry is where DROPPED, as index -1, finds itself.
+        renumber = np.full(len(self.vocabulary) + 1, DROPPED, np.int32)
+        renumber[[self.index[word] for word in words]] = np.arange(len(words))
+        return replace(self, vocabulary=words, tokens=renumber[self.tokens], min_count=min_count, **_BARE)
+
     def to_arrays(self) -> Arrays:
         """The corpus as plain arrays, for the cache."""
         values = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("name", "text")}
@@ -159,6 +184,11 @@ class Corpus:
         values |= {key: tuple(values[key]) for key in ("vocabulary", "periods")}
         del values["rest"]
         return cls(**values, name=name, text=Text(**text) if text else None)
+
+
+def default_min_count(tokens: int) -> int:
+    """The paper's 100, scaled down for corpora of under ten million tokens."""
+    return int(np.clip(tokens // 100_000, 5, 100))
 
 
 def word_list(words: str | Iterable[str] | None) -> list[str]:

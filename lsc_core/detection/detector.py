@@ -17,7 +17,8 @@ from lsc_core.detection.flags import Flags
 from lsc_core.detection.sampler import Sampler
 from lsc_core.errors import LscError, suggestion
 from lsc_core.extraction import Pairs
-from lsc_core.models import MIN_USES, train
+from lsc_core.fit import MIN_USES
+from lsc_core.models import train
 from lsc_core.progress import progress
 from lsc_core.threads import map_batches, thread_count
 from lsc_core.training.sgns import SGNS
@@ -68,8 +69,7 @@ class Detector:
     def __init__(
         self, corpus: Corpus, seed: int = 0, threads: int | None = None, stratify: str | None = None
     ) -> None:
-        if len(corpus.periods) < 2:
-            raise LscError(f"{corpus.name} has only one period. Change needs at least two.")
+        corpus.check_periods()
         self.corpus, self.seed, self.threads = corpus, seed, thread_count(threads)
         self.stratify = None if stratify is None else _column(corpus, str(stratify))
         epochs = int(np.clip(round(_TRAINING_TOKENS / len(corpus.tokens)), 1, 20))
@@ -129,16 +129,13 @@ class Detector:
             return {"table": pack(self._measure(self.sampler, corpus.vocabulary))}
 
         text = corpus.text.cases if corpus.text else None
-        strata, algorithm = corpus.columns.get(self.stratify or ""), code("detection/*.py", "models.py")
-        key = (algorithm, corpus.fingerprint, corpus.layout, text, strata, self.seed)
+        strata = corpus.columns.get(self.stratify or "")
+        key = (code("detection/*.py"), corpus.fingerprint, corpus.layout, text, strata, self.seed)
         table = _frame(unpack(cached(key, compute)["table"]), corpus.vocabulary)
         if table["score"].count() < _MIN_WORDS:
-            sizes = "; ".join(
-                f"{period}: {size:,}" for period, size in self.corpus.summary()["tokens"].items()
-            )
             raise LscError(
                 f"{self.corpus.name} is too small: {table['score'].count()} words can be scored, and it "
-                f"takes {_MIN_WORDS} to know its ordinary drift. Tokens by period: {sizes}."
+                f"takes {_MIN_WORDS} to know its ordinary drift. {corpus.sizes()}"
             )
         return table
 
@@ -150,12 +147,10 @@ class Detector:
 
         def measure(word: str) -> tuple[object, ...]:
             number = corpus.index[word]
-            places, uses = sampler.index.places(number), sampler.index.uses(number)
-            counts = len(places), len(np.unique(sampler.index.documents(places)))
+            uses, counts = sampler.index.uses_and_counts(number)
             rng = np.random.default_rng([self.seed, 8, number])
             documents = sampler.documents(uses)
-            units = documents.pooled(documents.years) if sampler.by_year else documents
-            result = statistic.compare(documents, units, len(corpus.periods), rng)
+            result = statistic.compare(documents, sampler.units(documents), len(corpus.periods), rng)
             if result is None:
                 return np.nan, np.nan, np.nan, None, *counts, too_rare
             flag = flags.of(number, uses, uses.periods >= result.period)

@@ -7,7 +7,7 @@ from lsc_core.detection import statistic
 from lsc_core.detection.detector import Detector
 from lsc_core.detection.uses import Uses
 from lsc_core.errors import LscError
-from lsc_core.models import Fit
+from lsc_core.fit import Fit
 
 
 def trajectory(detector: Detector, word: str) -> pd.DataFrame:

@@ -71,6 +71,10 @@ class Sampler:
         years, strata = self.corpus.years[uses.documents], self._strata[uses.documents]
         return of_uses(vectors, uses.periods, years, strata).pooled(units)
 
+    def units(self, documents: Sample) -> Sample:
+        """What a score is taken over: years where dates are fine enough, and otherwise the documents."""
+        return documents.pooled(documents.years) if self.by_year else documents
+
     def _fit_shifts(self) -> np.ndarray:
         """For each period, a ridge regression of a word's departure from its overall mean on that mean.
 

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from scipy.special import comb
 
-from lsc_core.models import MIN_USES
+from lsc_core.fit import MIN_USES
 
 MIN_UNITS = 3
 SHUFFLES = 199
@@ -40,9 +40,13 @@ class Sample(NamedTuple):
         first = np.flatnonzero(np.diff(groups, prepend=groups[:1] - 1))
         return Sample(_pool(self.rows, first), self.periods[first], self.years[first], self.strata[first])
 
+    def sums(self, periods: int) -> np.ndarray:
+        """Each period's totals."""
+        return _sum_into(self.rows, self.periods, periods)
+
     def means(self, periods: int) -> tuple[np.ndarray, np.ndarray]:
         """Each period's mean vector, and the weight behind it."""
-        sums = _sum_into(self.rows, self.periods, periods)
+        sums = self.sums(periods)
         return sums[:, :_WEIGHT] / np.maximum(sums[:, [_WEIGHT]], 1e-9), sums[:, _WEIGHT]
 
 

@@ -38,19 +38,17 @@ class Index:
         self._places = _places_by_word(corpus.tokens, self._bounds)
         self._luck = np.random.default_rng(0).permutation(len(corpus.years))
 
-    def places(self, word: int) -> np.ndarray:
-        """Where all its tokens are."""
-        return self._places[self._bounds[word] : self._bounds[word + 1]].astype(np.int64)
-
-    def documents(self, places: np.ndarray) -> np.ndarray:
-        """The document of each of these places."""
-        return np.searchsorted(self.corpus.document_tokens, places, side="right") - 1
-
     def uses(self, word: int) -> Uses:
         """Its uses, in a random MAX_DOCUMENTS of a period's documents where it occurs in more."""
-        corpus, places = self.corpus, self.places(word)
-        documents = self.documents(places)
+        return self.uses_and_counts(word)[0]
+
+    def uses_and_counts(self, word: int) -> tuple[Uses, tuple[int, int]]:
+        """`uses`, and the numbers of all its tokens and of all its documents."""
+        corpus = self.corpus
+        places = self._places[self._bounds[word] : self._bounds[word + 1]].astype(np.int64)
+        documents = np.searchsorted(corpus.document_tokens, places, side="right") - 1
         present = documents[np.diff(documents, prepend=-1) > 0]
+        counts = len(places), len(present)
         if len(present) > MAX_DOCUMENTS:
             by_period = np.split(self._luck[present], np.searchsorted(present, corpus.period_documents[1:-1]))
             limits = [
@@ -64,7 +62,7 @@ class Index:
             around < corpus.sentences[sentences, None]
         )
         windows = np.where(inside, corpus.tokens.take(around, mode="clip"), OUTSIDE)
-        return Uses(places, documents, corpus.document_periods[documents], windows)
+        return Uses(places, documents, corpus.document_periods[documents], windows), counts
 
 
 @numba.njit(cache=True, nogil=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lsc_core.experiments import noise, synthetic, wsc
-from lsc_core.experiments.common import by_word, reported
+from lsc_core.experiments.common import by_word, mean_interval, reported
 
 MODELS = ["SGNS-AL", "SGNS-TR", "PPMI-AL", "PPMI-TR"]
 RECIPE = {"SGNS": ("SGNS-AL", "SGNS-TR"), "PPMI": ("PPMI-AL", "PPMI-TR")}
@@ -44,9 +44,8 @@ def judge(
         rng = np.random.default_rng(0)
         draws = [statistic(*(g[rng.integers(len(g), size=len(g))] for g in groups)) for _ in range(RESAMPLES)]
         low, high = (np.percentile(draws, q, axis=0).min() for q in (2.5, 100 - 2.5 / np.size(draws[0])))
-    verdict = "replicates" if low > 0 else "does not replicate" if high < 0 else "inconclusive"
     numbers = {"paper": np.min(paper), "ours": ours, "low": low, "high": high, "words": sum(sizes)}
-    return {"claim": claim, "measure": measure, **numbers, "verdict": verdict}
+    return {"claim": claim, "measure": measure, **numbers, "verdict": _verdict(low, high)}
 
 
 def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
@@ -184,6 +183,23 @@ def wsc_claims(means: pd.DataFrame, overlap: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def over_seeds(claims: pd.DataFrame) -> pd.DataFrame:
+    """One row for each claim, from a row for each claim and seed.
+
+    `ours`, `low` and `high` are means over the seeds, and `seed_low` to `seed_high` is the 95% interval of
+    that mean. A verdict needs both intervals on its side: seeds cannot vary a fixed list of words.
+    """
+    runs = claims.groupby(["experiment", "claim", "measure"], sort=False)
+    if len(runs) == len(claims):
+        return claims
+    table = runs[["paper", "ours", "low", "high"]].mean()
+    seeds = pd.DataFrame([mean_interval(values) for _, values in runs["ours"]], table.index)
+    table = table.assign(seed_low=seeds["low"], seed_high=seeds["high"], seeds=runs["ours"].count())
+    lows, highs = np.minimum(table["low"], seeds["low"]), np.maximum(table["high"], seeds["high"])
+    words = runs["words"].mean().round().astype(int)
+    return table.assign(words=words, verdict=list(map(_verdict, lows, highs))).reset_index()
+
+
 def tally(claims: pd.DataFrame) -> str:
     """A sentence that counts the verdicts."""
     count = claims["verdict"].tolist().count
@@ -191,6 +207,10 @@ def tally(claims: pd.DataFrame) -> str:
         f"Of {len(claims)} claims, replicated: {count('replicates')}; not replicated: "
         f"{count('does not replicate')}; inconclusive: {count('inconclusive')}."
     )
+
+
+def _verdict(low: float, high: float) -> str:
+    return "replicates" if low > 0 else "does not replicate" if high < 0 else "inconclusive"
 
 
 def _widest_gap(what: str, table: int, changed: np.ndarray, stable: np.ndarray) -> dict[str, object]:

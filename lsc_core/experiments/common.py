@@ -18,15 +18,50 @@ def measure(
     models: Models, corpus: Corpus, targets: Sequence[str], spans: Iterable[tuple[int, int]], seed: int
 ) -> pd.DataFrame:
     """Fit each model and take its distances: a table of model, start, end, word and distance."""
-    models, spans = list(models) if isinstance(models, Sequence) else [models], list(spans)
+    spans, columns = list(spans), {}
+    for model in model_list(models):
+        fit = model.fit(corpus, list(targets), seed)
+        if not hasattr(fit, "distance"):
+            raise LscError(f"The fit of {model.name} must return something that has distance(a, b).")
+        for a, b in spans:
+            found = fit.distance(a, b)
+            found = pd.Series(found if isinstance(found, pd.Series | dict) else {None: 0}, dtype=float)
+            if len(found) and not found.index.isin(targets).any():
+                raise LscError(f"The distance of {model.name} must give a Series or a dict, by target word.")
+            columns[model.name, a, b] = found.reindex(targets).where(np.isfinite)
+    return pd.concat(columns, names=["model", "start", "end", "word"]).rename("distance").reset_index()
+
+
+def model_list(models: Models) -> list[ChangeModel]:
+    """One model or several, checked as far as they can be without training."""
+    models = list(models) if isinstance(models, Sequence) else [models]
+    for model in models:
+        if isinstance(model, type):
+            raise LscError(f"{model.__name__} is a class. Give a model made from it: {model.__name__}().")
+        if not (isinstance(getattr(model, "name", None), str) and hasattr(model, "fit")):
+            raise LscError(f"A model needs a name and fit(corpus, targets, seed), which {model!r} lacks.")
     names = [model.name for model in models]
     if len(set(names)) < len(names):
         raise LscError(f"Each model needs a name of its own, and these are {', '.join(names)}.")
-    columns: dict[tuple[str, int, int], pd.Series] = {}
-    for model in models:
-        fit = model.fit(corpus, targets, seed)
-        columns |= {(model.name, a, b): fit.distance(a, b).reindex(targets) for a, b in spans}
-    return pd.concat(columns, names=["model", "start", "end", "word"]).rename("distance").reset_index()
+    return models
+
+
+def wins(model: ChangeModel, injected: Corpus, pairs: pd.DataFrame, seed: int) -> pd.Series:
+    """Each pair's part in the ROC AUC: the chance that a recipient moves further than a control.
+
+    Their mean is the AUC, and their standard error is DeLong's. A word without a distance ranks lowest.
+    """
+    words = [*pairs["recipient"], *pairs["control"]]
+    moved = measure(model, injected, words, [(injected.periods[0], injected.periods[-1])], seed)["distance"]
+    a, b = moved.fillna(-np.inf).to_numpy().reshape(2, -1)
+    above = (a[:, None] > b) + (a[:, None] == b) / 2
+    return pd.Series(above.mean(axis=1) + above.mean(axis=0) - above.mean(), words[: len(pairs)])
+
+
+def mean_interval(values: pd.Series) -> pd.Series:
+    """The `mean`, with the `low` and `high` ends of its 95% interval by Student's t."""
+    margin = values.sem() * stats.t.ppf(0.975, values.count() - 1)
+    return pd.Series({"mean": values.mean(), "low": values.mean() - margin, "high": values.mean() + margin})
 
 
 def by_word(distances: pd.DataFrame, *keys: str) -> pd.DataFrame:

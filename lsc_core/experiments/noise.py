@@ -10,8 +10,8 @@ from scipy import stats
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.errors import LscError
 from lsc_core.experiments.common import Models, by_word, measure
+from lsc_core.fit import MIN_USES
 from lsc_core.injection import shuffle
-from lsc_core.models import MIN_USES
 
 _MIN_WORDS = 20
 
@@ -20,10 +20,9 @@ def sample_words(corpus: Corpus, seed: int = 0, n: int = 1000) -> list[str]:
     """A random sample of the words that are frequent enough to score in every period."""
     words = corpus.counts.index[corpus.counts.min(axis=1) >= MIN_USES]
     if len(words) < _MIN_WORDS:
-        sizes = "; ".join(f"{period}: {size:,}" for period, size in corpus.summary()["tokens"].items())
         raise LscError(
             f"{corpus.name} is too small: {len(words)} words have {MIN_USES} or more uses in every period, "
-            f"and {_MIN_WORDS} are needed. Tokens by period: {sizes}. Add text or choose wider --periods."
+            f"and {_MIN_WORDS} are needed. {corpus.sizes()} Add text or choose wider --periods."
         )
     return sorted(np.random.default_rng([seed, 4]).permutation(words.to_numpy())[:n])
 

@@ -9,15 +9,21 @@ import pandas as pd
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.errors import LscError
 from lsc_core.experiments.common import Models, by_word, measure, separation
+from lsc_core.experiments.noise import sample_words
 from lsc_core.extraction import tag
 from lsc_core.files import SHIPPED
-from lsc_core.models import MIN_USES, Fit
+from lsc_core.fit import MIN_USES, Fit
 
 
 def testset() -> pd.DataFrame:
     """The paper's 13 changed and 19 stable words, after Tahmasebi and Risse (2017)."""
     types = {"change_from": "Int64", "change_to": "Int64"}
     return pd.read_csv(SHIPPED / "data" / "wsc.csv", index_col="word", dtype=types)
+
+
+def sample_and_testset(corpus: Corpus, seed: int = 0) -> list[str]:
+    """`sample_words` and the testset's words, as targets with which experiments can share their models."""
+    return sorted({*sample_words(corpus, seed), *filter(corpus.index.__contains__, testset().index)})
 
 
 def wsc_test(models: Models, corpus: Corpus, targets: Sequence[str] = (), seed: int = 0) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def train_block(
 ) -> None:
     """Update `words` and `contexts` in place from rows of (word, context) in `pairs`.
 
-    Each SHARE pairs use one row of `negatives`.
+    Each SHARE pairs use one row of `negatives`. Contexts that are read-only stay as they are.
     """
     width = len(shape[0])
     steps = np.zeros(-(-TILE * width // LANES) * LANES, np.float32)
@@ -195,6 +195,7 @@ def _gradients(
 @intrinsic
 def _update(typing: Any, words: Any, contexts: Any, tile: Any, drawn: Any, steps: Any, shape: Any) -> Any:
     """For each pair and each of its contexts: word += step * context, and context += step * word."""
+    learning = contexts.mutable
 
     def emit(*args: Any) -> None:
         code = _Code(*args)
@@ -209,13 +210,14 @@ def _update(typing: Any, words: Any, contexts: Any, tile: Any, drawn: Any, steps
             for p, (word_row, context_row) in enumerate(rows):
                 step, *others = (code.spread(code.item(steps, p * code.width + k)) for k in range(code.width))
                 word, context = code.load(word_row, j), code.load(context_row, j)
-                code.store(context_row, j, code.fma(step, word, context))
+                if learning:
+                    code.store(context_row, j, code.fma(step, word, context))
                 new = code.fma(step, context, word)
                 for k, step in enumerate(others):
                     new, gains[k] = code.fma(step, old[k], new), code.fma(step, word, gains[k])
                 code.store(word_row, j, new)
             # Loaded afresh, as a negative may be drawn twice or be another pair's true context.
-            for row, gain in zip(negatives, gains, strict=True):
+            for row, gain in zip(negatives, gains, strict=True) if learning else ():
                 code.store(row, j, builder.fadd(code.load(row, j), gain))
             for row in coming:
                 code.prefetch(row, j)

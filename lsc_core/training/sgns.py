@@ -15,6 +15,8 @@ from lsc_core.threads import map_batches, thread_count
 from lsc_core.training.blocks import MAX_PARTS, Blocks, Dealer, train_square
 from lsc_core.training.kernel import LANES, shape_of
 
+Weights = tuple[np.ndarray, np.ndarray]
+
 _CHUNK_PAIRS = 2_000_000
 _MIN_CHUNKS = 64  # so that a small corpus still sees many deals and a smoothly falling rate
 
@@ -48,8 +50,14 @@ class SGNS:
         """The word vectors."""
         return Space(pairs.words, self.weights(pairs, seed)[0], pairs.uses)
 
-    def weights(self, pairs: Pairs, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-        """The vectors of `pairs.words`, and those of the vocabulary as contexts."""
+    def weights(
+        self, pairs: Pairs, seed: int = 0, start: Weights | None = None, frozen: bool = False
+    ) -> Weights:
+        """The vectors of `pairs.words`, and those of the vocabulary as contexts.
+
+        Training goes on from `start`, if given, where a word whose vector is zero starts at random.
+        `frozen` contexts stay as they start.
+        """
         check_whole("seed", seed, least=0)
         rng = np.random.default_rng(seed)
         words, contexts = _zeros(len(pairs.words), self.dim), _zeros(len(pairs.context_uses), self.dim)
@@ -58,6 +66,11 @@ class SGNS:
         keep = keep_chances(pairs.context_uses, self.sample)
         row_weights = pairs.uses * keep[pairs.word_of]
         dealer = Dealer(row_weights, pairs.context_uses**0.75, rng)
+        if start is not None:
+            known = start[0].any(axis=1)
+            words[dealer.row_place[known], : self.dim] = start[0][known]
+            contexts[dealer.context_place, : self.dim] = start[1]
+        contexts.flags.writeable = not frozen
 
         def prepare(job: tuple[np.ndarray, int, float]) -> tuple[Blocks, float]:
             sentences, seed, done = job

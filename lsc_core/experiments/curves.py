@@ -1,0 +1,89 @@
+"""How much text does a model need? The same planted senses, in more and more surrounding text."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from lsc_core.corpus.corpus import Corpus
+from lsc_core.errors import LscError, check_whole
+from lsc_core.experiments.common import Models, mean_interval, model_list, wins
+from lsc_core.injection import inject_samples
+from lsc_core.pairing import choose_pairs
+from lsc_core.progress import progress
+
+SMALLEST = 250_000
+USES = 20
+"""Of a word's old sense in each of two periods, and of its new sense in the second."""
+WORKS = 0.75
+"""The AUC at which a model is said to work: halfway from chance to perfect."""
+
+_PLANTED = 0.8  # at most this share of the smallest sample is the targets' own sentences
+_MIN_PAIRS = 5
+
+
+def doubling_sizes(corpus: Corpus) -> list[int]:
+    """From 250,000 tokens, doubling, to the whole corpus."""
+    whole = len(corpus.tokens)
+    return [*(size for size in (SMALLEST << n for n in range(20)) if 1.4 * size < whole), whole]
+
+
+def learning_curves(
+    models: Models,
+    corpus: Corpus,
+    sizes: Sequence[int] | None = None,
+    seeds: Iterable[int] = (0, 1, 2),
+    uses: int = USES,
+) -> pd.DataFrame:
+    """Model, tokens, seed, word and `win`, whose mean is the ROC AUC of planted words against controls.
+
+    Each seed plants senses in as many words as the smallest size has room for. Those words and their
+    sentences are then the same at every size, so that only the amount of other text varies.
+    """
+    models, sizes = model_list(models), doubling_sizes(corpus) if sizes is None else list(sizes)
+    for size in sizes:
+        check_whole("Each size", size, most=len(corpus.tokens))
+    check_whole("uses", uses, least=12)
+    sizes, seeds, lengths = sorted(set(sizes)), list(seeds), np.diff(corpus.sentences).astype(float)
+    # A pair and its control take 6 × uses sentences, and a word is likelier to be in a long one.
+    per_pair = 6 * uses * (lengths**2).sum() / lengths.sum()
+    if (room := int(_PLANTED * min(sizes, default=0) / per_pair)) < _MIN_PAIRS:
+        raise LscError(f"The smallest size must be {_MIN_PAIRS * per_pair / _PLANTED + 500:,.0f} or more.")
+    tables = {}
+    with progress("Learning curves", sum(sizes) * len(seeds)) as bar:
+        for seed in seeds:
+            pairs = choose_pairs(corpus, seed, uses, uses).sample(frac=1, random_state=seed)[:room]
+            for size, sample in zip(sizes, inject_samples(corpus, pairs, sizes, seed), strict=True):
+                for model in models:
+                    tables[model.name, size, seed] = wins(model, sample, pairs, seed)
+                bar.update(size)
+    return pd.concat(tables, names=["model", "tokens", "seed", "word"]).rename("win").reset_index()
+
+
+def auc_table(curves: pd.DataFrame) -> pd.DataFrame:
+    """Model, tokens, `auc` and its 95% interval."""
+    table = curves.groupby(["model", "tokens"], sort=False)["win"].apply(mean_interval).unstack().clip(0, 1)
+    return table.loc[curves["model"].unique()].rename(columns={"mean": "auc"}).reset_index()
+
+
+def gain(curves: pd.DataFrame, rivals: dict[str, tuple[str, str]]) -> pd.DataFrame:
+    """For each label and size, the second model's AUC less the first's, with an interval paired by word."""
+    wide = curves.pivot(index=["tokens", "seed", "word"], columns="model", values="win")
+    gains = {
+        (label, size): mean_interval(own[second] - own[first])
+        for label, (first, second) in rivals.items()
+        if {first, second} <= set(wide)
+        for size, own in wide.groupby("tokens")
+    }
+    rows = [(*key, *values) for key, values in gains.items()]
+    return pd.DataFrame(rows, columns=["model", "tokens", "gain", "low", "high"])
+
+
+def needs(aucs: pd.DataFrame) -> pd.DataFrame:
+    """For each model, the size from which on it always beats chance clearly, and always reaches `WORKS`."""
+
+    def first(holds: pd.Series) -> pd.Series:
+        lasting = holds[::-1].groupby(aucs["model"]).cummin()[::-1]
+        return aucs["tokens"].where(lasting).groupby(aucs["model"], sort=False).min().astype("Int64")
+
+    return pd.DataFrame({"beats_chance": first(aucs["low"] > 0.5), "works": first(aucs["auc"] >= WORKS)})

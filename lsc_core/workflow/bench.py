@@ -1,0 +1,86 @@
+"""The test bench's notebooks: a study whose models are chosen by name, or are the user's own."""
+
+import importlib
+import runpy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lsc_core import catalogue
+from lsc_core.corpus.corpus import Corpus
+from lsc_core.corpus.read import Source
+from lsc_core.errors import LscError, suggestion
+from lsc_core.experiments import semeval
+from lsc_core.experiments.common import model_list
+from lsc_core.models import ChangeModel
+from lsc_core.training.sgns import SGNS
+from lsc_core.workflow.study import PaperSettings, Study
+
+Named = str | Sequence[str | ChangeModel] | None
+
+
+@dataclass(frozen=True)
+class BenchSettings(PaperSettings):
+    """`models` and `gold` are as for `find_models` and `semeval.load`."""
+
+    models: Named = None
+    gold: str | None = None
+
+
+class Bench(Study):
+    """A corpus, the models to test on it, and perhaps gold labels. Takes the fields of `BenchSettings`."""
+
+    SETTINGS = BenchSettings
+
+    def __init__(self, corpus: Source | Corpus = "sotu", **settings: Any) -> None:
+        super().__init__(corpus, **settings)
+        s = self.settings
+        sgns = SGNS(s.dim, s.negative, s.epochs, s.sample, threads=s.threads)
+        self.models = find_models(s.models, catalogue.everything(sgns, s.window))  # type: ignore[assignment]
+        self.gold = None if s.gold is None else semeval.load(s.gold)
+
+
+def find_models(names: Named, known: Sequence[ChangeModel]) -> list[ChangeModel]:
+    """Models from a list, or a string with commas, of known names, `module:Class` or `file.py:Class`.
+
+    None, or the name "all", stands for all the known ones.
+    """
+    by_name = {model.name.lower(): [model] for model in known} | {"all": list(known)}
+    found: list[Any] = []
+    for name in names if isinstance(names, list | tuple) else str(names or "all").split(","):
+        if not isinstance(name, str):
+            found.append(name)
+        elif ":" in name:
+            found.append(_imported(name.strip()))
+        elif name.strip().lower() in by_name:
+            found += by_name[name.strip().lower()]
+        elif name.strip():
+            ours = [model.name for model in known]
+            hint = (
+                suggestion(name.strip(), ours) or f" Ours are {', '.join(ours)}; name yours as module:Class."
+            )
+            raise LscError(f"There is no model {name.strip()!r}.{hint}")
+    if not found:
+        raise LscError("Name at least one model.")
+    return model_list(found)
+
+
+def _imported(name: str) -> object:
+    """An instance of the named class, or the named model itself."""
+    source, _, attribute = name.rpartition(":")
+    if source.endswith(".py"):
+        if not (path := Path(source).expanduser()).is_file():
+            raise LscError(f"There is no file {source!r}.")
+        names = runpy.run_path(str(path))
+    else:
+        try:
+            names = vars(importlib.import_module(source))
+        except (ModuleNotFoundError, TypeError, ValueError) as error:
+            raise LscError(
+                f"Cannot import {source!r} ({error}). Run from its folder, or give a path, as in "
+                "models/mine.py:Model."
+            ) from None
+    if attribute not in names:
+        raise LscError(f"{source} has no {attribute!r}.{suggestion(attribute, names)}")
+    return names[attribute]() if isinstance(names[attribute], type) else names[attribute]
