@@ -1,7 +1,8 @@
 """Small corpora whose truth is known, and ways to feed them to the command."""
 
 import csv
-from itertools import pairwise, product
+import gzip
+from itertools import groupby, pairwise, product
 
 import numpy as np
 from click.testing import CliRunner
@@ -48,3 +49,19 @@ def write_csv(path, rows, header=("date", "text")):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([header, *rows])
     return path
+
+
+def write_semeval(folder, suffix=""):
+    """The task's layout, with "Mover" changed, nine words stable and one absent from the text."""
+    names = {"mover": f"Mover{suffix}"}
+    for number, (_, half) in enumerate(groupby(topic_documents(years=(1, 2)), lambda row: row[0]), 1):
+        lines = [line.split() for _, text in half for line in text.split(".")]
+        text = "".join(" ".join(names.get(word, word) for word in line) + "\n" for line in lines if line)
+        (folder / f"corpus{number}/lemma").mkdir(parents=True)
+        (folder / f"corpus{number}/lemma/text.txt.gz").write_bytes(gzip.compress(text.encode()))
+    words = [names["mover"], "stayer", *("bo" + syllable for syllable in SYLLABLES[:8]), "null"]
+    (folder / "truth").mkdir()
+    (folder / "targets.txt").write_text("\n".join(sorted(words)))
+    (folder / "truth/binary.txt").write_text("".join(f"{w}\t{int(i == 0)}\n" for i, w in enumerate(words)))
+    (folder / "truth/graded.txt").write_text("".join(f"{w}\t{i / 10}\n" for i, w in enumerate(words[::-1])))
+    return folder

@@ -12,7 +12,7 @@ def pade(x):
     return 0.5 + t / (1 + t**2 / (3 + t**2 / (5 + t**2 / (7 + t**2 / 9)))) / 2
 
 
-def twin(words, contexts, pairs, negatives, rate, sigmoid=pade):
+def twin(words, contexts, pairs, negatives, rate, sigmoid=pade, learning=1):
     """What `train_block` does, in plain NumPy."""
     for start in range(0, len(pairs), TILE):
         tile, drawn = pairs[start : start + TILE], negatives[start // SHARE]
@@ -23,9 +23,9 @@ def twin(words, contexts, pairs, negatives, rate, sigmoid=pade):
         for (w, c), pull, push in zip(tile, pulls, pushes, strict=True):
             word = words[w].copy()
             words[w] += pull * contexts[c] + push @ noise
-            contexts[c] += pull * word
+            contexts[c] += learning * pull * word
             gains += np.outer(push, word)
-        np.add.at(contexts, drawn, gains)
+        np.add.at(contexts, drawn, learning * gains)
 
 
 def test_the_sigmoid_is_as_close_as_word2vecs_table():
@@ -47,6 +47,18 @@ def test_the_kernel_agrees_with_its_twin(negative, size, width, count):
     train_block(words, contexts, pairs, negatives, np.float32(0.02), shape_of(width, negative))
     np.testing.assert_allclose([words, contexts], expected, atol=2e-5)
     assert np.abs(words - before).max() > 1e-4
+
+
+def test_read_only_contexts_stay_frozen():
+    rng = np.random.default_rng(0)
+    words, contexts = rng.normal(0, 1, (2, 6, 16)).astype(np.float32)
+    pairs, negatives = (rng.integers(6, size=size, dtype=np.int32) for size in [(49, 2), (5, 5)])
+    before, expected = contexts.copy(), words.astype(float)
+    twin(expected, contexts.astype(float), pairs, negatives, 0.02, learning=0)
+    contexts.flags.writeable = False
+    train_block(words, contexts, pairs, negatives, np.float32(0.02), shape_of(16, 5))
+    np.testing.assert_allclose(words, expected, atol=2e-5)
+    assert np.array_equal(contexts, before)
 
 
 @pytest.fixture(scope="module")

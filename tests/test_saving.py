@@ -13,6 +13,7 @@ MODELS = [
     *(kind(e) for e in (lsc.SGNS(8), lsc.PPMI()) for kind in (lsc.Aligned, lsc.TemporalReferencing)),
     lsc.Aligned(lsc.SGNS(8), centre=False),
     lsc.TemporalReferencing(lsc.SGNS(8), centre=True),
+    lsc.catalogue.Incremental(lsc.SGNS(8)),
 ]
 
 
@@ -54,6 +55,12 @@ def test_files_of_format_1_still_open():
     assert fit.distance(1950, 1960).to_dict() == pytest.approx({"aa": 1, "cc": 0}, abs=1e-6)
     assert fit.neighbours("aa", 1960, 1).index.tolist() == ["cc"]
     assert lsc.Space.load(FIXTURES / "space-format-1.npz")["é"].tolist() == [3, 4]
+
+
+def test_files_of_format_2_still_open():
+    # Spaces that share their coordinates, where "aa" turns by a right angle. Aligned, it would not move.
+    fit = lsc.Fit.load(FIXTURES / "fit-format-2.npz")
+    assert fit.distance(1950, 1960).to_dict() == pytest.approx({"aa": 1})
 
 
 def test_a_newer_file_asks_for_an_upgrade(file, monkeypatch):

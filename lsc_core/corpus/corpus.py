@@ -191,7 +191,7 @@ def default_min_count(tokens: int) -> int:
     return int(np.clip(tokens // 100_000, 5, 100))
 
 
-def word_list(words: str | Iterable[str] | None) -> list[str]:
+def word_list(words: str | Iterable[object] | None) -> list[str]:
     """Words from a list, or from one string with commas or spaces between them."""
     if words is None:
         return []

@@ -19,6 +19,7 @@ LIKE_FOR_LIKE = {
     "SGNS, neither centred": ("SGNS-AL uncentred", "SGNS-TR"),
     "SGNS, both centred": ("SGNS-AL", "SGNS-TR centred"),
 }
+GAIN = "TR finds more true change than alignment ({})"
 RESAMPLES = 2000
 MIN_WORDS = 5
 """With fewer words in a group, resampling them says too little about the spread."""
@@ -59,7 +60,7 @@ def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
         1,
         *(
             judge(
-                f"TR finds more true change than alignment ({label})",
+                GAIN.format(label),
                 measure,
                 paper.get(label, np.nan),
                 np.mean,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from lsc_core.corpus.corpus import Corpus
+from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.errors import LscError, check_whole
 from lsc_core.experiments.common import Models, mean_interval, model_list, wins
 from lsc_core.injection import inject_samples
@@ -22,33 +22,27 @@ _PLANTED = 0.8  # at most this share of the smallest sample is the targets' own 
 _MIN_PAIRS = 5
 
 
-def doubling_sizes(corpus: Corpus) -> list[int]:
-    """From 250,000 tokens, doubling, to the whole corpus."""
-    whole = len(corpus.tokens)
-    return [*(size for size in (SMALLEST << n for n in range(20)) if 1.4 * size < whole), whole]
-
-
 def learning_curves(
     models: Models,
     corpus: Corpus,
-    sizes: Sequence[int] | None = None,
+    sizes: str | Sequence[int] | None = None,
     seeds: Iterable[int] = (0, 1, 2),
     uses: int = USES,
 ) -> pd.DataFrame:
     """Model, tokens, seed, word and `win`, whose mean is the ROC AUC of planted words against controls.
 
     Each seed plants senses in as many words as the smallest size has room for. Those words and their
-    sentences are then the same at every size, so that only the amount of other text varies.
+    sentences are then the same at every size, so that only the amount of other text varies. By default
+    the sizes double from 250,000 tokens to the whole corpus.
     """
-    models, sizes = model_list(models), doubling_sizes(corpus) if sizes is None else list(sizes)
-    for size in sizes:
-        check_whole("Each size", size, most=len(corpus.tokens))
+    models, sizes = model_list(models), _sizes(corpus, sizes)
     check_whole("uses", uses, least=12)
-    sizes, seeds, lengths = sorted(set(sizes)), list(seeds), np.diff(corpus.sentences).astype(float)
+    seeds, lengths = list(seeds), np.diff(corpus.sentences).astype(float)
     # A pair and its control take 6 × uses sentences, and a word is likelier to be in a long one.
     per_pair = 6 * uses * (lengths**2).sum() / lengths.sum()
-    if (room := int(_PLANTED * min(sizes, default=0) / per_pair)) < _MIN_PAIRS:
-        raise LscError(f"The smallest size must be {_MIN_PAIRS * per_pair / _PLANTED + 500:,.0f} or more.")
+    if (room := int(_PLANTED * sizes[0] / per_pair)) < _MIN_PAIRS:
+        least = np.ceil(_MIN_PAIRS * per_pair / _PLANTED)
+        raise LscError(f"The planted words need {least:.0f} tokens, and the smallest size is {sizes[0]}.")
     tables = {}
     with progress("Learning curves", sum(sizes) * len(seeds)) as bar:
         for seed in seeds:
@@ -87,3 +81,13 @@ def needs(aucs: pd.DataFrame) -> pd.DataFrame:
         return aucs["tokens"].where(lasting).groupby(aucs["model"], sort=False).min().astype("Int64")
 
     return pd.DataFrame({"beats_chance": first(aucs["low"] > 0.5), "works": first(aucs["auc"] >= WORKS)})
+
+
+def _sizes(corpus: Corpus, sizes: str | Sequence[int] | None) -> list[int]:
+    whole = len(corpus.tokens)
+    if not (given := word_list(sizes)):
+        return [*(size for size in (SMALLEST << n for n in range(20)) if 1.4 * size < whole), whole]
+    numbers = [int(size) if size.isdecimal() else size for size in given]
+    for size in numbers:
+        check_whole("Each size", size, most=whole)
+    return sorted(map(int, numbers))

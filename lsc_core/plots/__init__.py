@@ -1,5 +1,6 @@
 """One function for each figure: a table in, a matplotlib `Figure` out."""
 
+from lsc_core.plots.bench import ablations, gains, learning_curves, scores, seeds
 from lsc_core.plots.changes import frequency, power, trajectory
 from lsc_core.plots.neighbours import neighbours
 from lsc_core.plots.paper import (
@@ -13,14 +14,19 @@ from lsc_core.plots.paper import (
 )
 
 __all__ = [
+    "ablations",
     "frequency",
+    "gains",
     "injection_curves",
     "injection_schedule",
+    "learning_curves",
     "neighbours",
     "noise",
     "peak_histograms",
     "period_sizes",
     "power",
+    "scores",
+    "seeds",
     "smoothness",
     "stable_curves",
     "trajectory",

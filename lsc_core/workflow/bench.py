@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+
+import pandas as pd
 
 from lsc_core import catalogue
 from lsc_core.corpus.corpus import Corpus
@@ -15,6 +18,7 @@ from lsc_core.experiments import semeval
 from lsc_core.experiments.common import model_list
 from lsc_core.models import ChangeModel
 from lsc_core.training.sgns import SGNS
+from lsc_core.workflow.display import say
 from lsc_core.workflow.study import PaperSettings, Study
 
 Named = str | Sequence[str | ChangeModel] | None
@@ -25,6 +29,7 @@ class BenchSettings(PaperSettings):
     """`models` and `gold` are as for `find_models` and `semeval.load`."""
 
     models: Named = None
+    seeds: int = 3
     gold: str | None = None
 
 
@@ -36,9 +41,27 @@ class Bench(Study):
     def __init__(self, corpus: Source | Corpus = "sotu", **settings: Any) -> None:
         super().__init__(corpus, **settings)
         s = self.settings
-        sgns = SGNS(s.dim, s.negative, s.epochs, s.sample, threads=s.threads)
-        self.models = find_models(s.models, catalogue.everything(sgns, s.window))  # type: ignore[assignment]
+        self.seeds = range(s.seed, s.seed + s.seeds)
+        self.models = self.named()  # type: ignore[assignment]
         self.gold = None if s.gold is None else semeval.load(s.gold)
+
+    def named(self, models: Named = None, epochs: int | None = None) -> list[ChangeModel]:
+        """These models, or else the chosen ones, with this run's settings or with other `epochs`."""
+        s = self.settings
+        sgns = SGNS(s.dim, s.negative, s.epochs if epochs is None else epochs, s.sample, threads=s.threads)
+        return find_models(models or s.models, catalogue.everything(sgns, s.window))
+
+    def introduce(self) -> None:
+        """Say what the corpus and the gold labels are, with their credits."""
+        say(f"These results are for {self.corpus.name}: {self.size()}.", self.credit)
+        if gold := self.gold:
+            say(f"The gold labels are for {len(gold.truth)} words of {gold.language}.", semeval.CREDIT)
+
+    def save_answers(self, answers: pd.DataFrame, language: str) -> None:
+        """Write each model's SemEval answers for the first seed, in a folder of its own."""
+        for model, own in answers[answers["seed"] == self.seed].groupby("model"):
+            for name, content in semeval.answer_files(own, language).items():
+                self.write(f"answers/{quote(model, safe=' ').replace('.', '%2E')}/{name}", content)
 
 
 def find_models(names: Named, known: Sequence[ChangeModel]) -> list[ChangeModel]:

@@ -1,0 +1,3 @@
+# lsc sweep summary --grid seed.yaml --out sweeps/seed
+corpus: pm
+seed: [0, 1, 2, 3, 4]
