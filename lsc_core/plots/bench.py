@@ -58,7 +58,9 @@ def learning_curves(aucs: pd.DataFrame) -> Plot:
         _band(axes, own, "tokens", "auc", color=BLUE, marker="o")
         axes.axhline(0.5, color=GREY, lw=0.8)
         axes.set_title(model)
-        _token_axis(axes, own["tokens"].unique()[::-2])
+        axes.tick_params(labelbottom=True)
+    sizes = np.unique(aucs["tokens"])
+    _token_axis(grid[0], sizes[:: -(-len(sizes) // 4)])
     for axes in grid[len(models) :]:
         axes.remove()
     figure.supxlabel("Tokens", size=9)
@@ -83,14 +85,14 @@ def gains(table: pd.DataFrame) -> Plot:
 @styled()
 def seeds(claims: pd.DataFrame) -> Plot:
     """Each claim's value and interval for each seed, on a scale of its own."""
-    groups = claims.groupby("claim", sort=False)
+    groups = claims.dropna(subset="ours").groupby("claim", sort=False)
     figure = Plot(figsize=(8.5, 0.56 * len(groups)))
     for axes, (claim, own) in zip(figure.subplots(len(groups), squeeze=False).ravel(), groups, strict=True):
         rows = np.arange(len(own))
         axes.axvline(0, color=GREY, lw=0.8)
         axes.hlines(rows, own["low"], own["high"], color=np.where(own["ours"] > 0, BLUE, ORANGE), lw=0.8)
         axes.scatter(own["ours"], rows, 8, np.where(own["ours"] > 0, BLUE, ORANGE))
-        reach = np.nan_to_num(own[["low", "ours", "high"]].abs().max(axis=None)) * 1.05 or 1
+        reach = own[["low", "ours", "high"]].abs().max(axis=None) * 1.05 or 1
         axes.set(xlim=(-reach, reach), ylim=(len(own), -1), yticks=[])
         axes.set_ylabel(textwrap.fill(claim, 48), rotation=0, ha="right", va="center", size=8)
         axes.tick_params(labelsize=7, pad=1, length=2)
@@ -123,9 +125,9 @@ def _band(axes: Axes, rows: pd.DataFrame, x: str, y: str, color: str, **style: s
 def _token_axis(axes: Axes, sizes: np.ndarray) -> None:
     axes.set(xscale="log", xticks=sizes)
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda n, _: short(n)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda n, _: _short(n)))
 
 
-def short(tokens: float) -> str:
+def _short(tokens: float) -> str:
     """Such as 250k or 33M."""
     return f"{tokens / 1e3:.0f}k" if tokens < 1e6 else f"{float(f'{tokens / 1e6:.2g}'):g}M"
