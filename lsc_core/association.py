@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.special import xlogy
+from scipy.special import rel_entr
 
 from lsc_core.errors import LscError
-from lsc_core.measures import Matrix, observed
+from lsc_core.measures import Matrix, observed, pmi
 
 
 def t_score(counts: Matrix) -> sparse.csr_array:
@@ -19,13 +19,8 @@ def t_score(counts: Matrix) -> sparse.csr_array:
 
 
 def chi_squared(counts: Matrix) -> sparse.csr_array:
-    """Pearson's χ² of each pair's 2 × 2 table, without Yates's correction."""
-
-    def formula(o: np.ndarray, w: np.ndarray, c: np.ndarray, n: float) -> np.ndarray:
-        spread = w * c * (n - w) * (n - c)
-        return np.divide(n * (o * n - w * c) ** 2, spread, out=np.zeros_like(o), where=spread > 0)
-
-    return _score(counts, formula)
+    """Pearson's χ² = Σ (O - E)² / E over each pair's 2 × 2 table, without Yates's correction."""
+    return _over_table(counts, lambda o, e: (o - e) ** 2 / np.where(e > 0, e, 1))
 
 
 def dice(counts: Matrix) -> sparse.csr_array:
@@ -35,13 +30,7 @@ def dice(counts: Matrix) -> sparse.csr_array:
 
 def likelihood_ratio(counts: Matrix) -> sparse.csr_array:
     """Dunning's (1993) G² = 2 Σ O ln(O / E) over the 2 × 2 table. Like χ², it is high for avoidance too."""
-
-    def formula(o: np.ndarray, w: np.ndarray, c: np.ndarray, n: float) -> np.ndarray:
-        cells = [(o, w * c), (w - o, w * (n - c)), (c - o, (n - w) * c), (n - w - c + o, (n - w) * (n - c))]
-        terms = [xlogy(seen, seen * n / np.where(margins > 0, margins, 1)) for seen, margins in cells]
-        return 2 * np.sum(terms, axis=0)
-
-    return _score(counts, formula)
+    return _over_table(counts, lambda o, e: 2 * rel_entr(o, e))
 
 
 def lin(counts: Matrix, relations: Sequence[str]) -> sparse.csr_array:
@@ -49,17 +38,22 @@ def lin(counts: Matrix, relations: Sequence[str]) -> sparse.csr_array:
     scores = observed(counts)
     if len(relations) != scores.shape[1]:
         raise LscError(f"There are {scores.shape[1]:,} columns but {len(relations):,} relations.")
-    kinds, kind = np.unique(relations, return_inverse=True)
-    by_kind = (scores @ sparse.eye_array(len(kinds), format="csr")[kind]).toarray()
-    rows, columns = scores.nonzero()
-    expected = by_kind[rows, kind[columns]] * scores.sum(axis=0)[columns] / by_kind.sum(axis=0)[kind[columns]]
-    scores.data = np.log2(scores.data / expected)
-    return scores
+    groups = [np.flatnonzero(np.equal(relations, name)) for name in set(relations)]
+    scores = sparse.hstack([pmi(scores[:, group]) for group in groups], format="csr")
+    return scores[:, np.argsort(np.concatenate(groups))].sorted_indices()
 
 
-def _score(
-    counts: Matrix, formula: Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
-) -> sparse.csr_array:
+def _over_table(counts: Matrix, term: Callable[..., np.ndarray]) -> sparse.csr_array:
+    """Sum a term of the observed and the expected count over the four cells of each pair's table."""
+
+    def formula(o: np.ndarray, w: np.ndarray, c: np.ndarray, n: float) -> np.ndarray:
+        cells = [(o, w * c), (w - o, w * (n - c)), (c - o, (n - w) * c), (n - w - c + o, (n - w) * (n - c))]
+        return np.sum([term(seen, margins / n) for seen, margins in cells], axis=0)
+
+    return _score(counts, formula)
+
+
+def _score(counts: Matrix, formula: Callable[..., np.ndarray]) -> sparse.csr_array:
     """Apply a formula of the pair's count, its row's total, its column's total and the grand total."""
     scores = observed(counts)
     words = np.repeat(scores.sum(axis=1), np.diff(scores.indptr))

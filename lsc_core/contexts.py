@@ -57,9 +57,8 @@ def dependency_counts(path: str | Path) -> Space:
         raise LscError(f"{path.name} is not CoNLL-U in UTF-8: {error}") from None
     if not arcs:
         raise LscError(f"{path.name} has no dependencies. Its HEAD and DEPREL columns must be filled in.")
-    (rows, words), (columns, names) = (
-        pd.factorize(pd.Series(part), True) for part in zip(*arcs, strict=True)
-    )
+    table = pd.DataFrame(arcs)
+    (rows, words), (columns, names) = table[0].factorize(sort=True), table[1].factorize(sort=True)
     counts = tally(rows, columns, len(words), len(names))
     return Space(tuple(words), counts, np.array([uses[word] for word in words]), tuple(names))
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import distribution
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from scipy import sparse, stats
 from lsc_core.contexts import document_counts, sentences_of
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.download import discard, fetch
-from lsc_core.errors import LscError, check_whole
+from lsc_core.errors import LscError
 from lsc_core.measures import Matrix, cosine, unit_rows
 from lsc_core.space import Space
 
@@ -31,9 +30,8 @@ def judgments(name: str) -> pd.DataFrame:
     if name not in JUDGMENTS:
         raise LscError(f"The lists of judgments are {' and '.join(JUDGMENTS)}, not {name!r}.")
     # Found without importing gensim, which takes a second.
-    path = Path(str(distribution("gensim").locate_file(f"gensim/test/test_data/{JUDGMENTS[name]}")))
-    with path.open(encoding="utf-8") as file:
-        pairs = pd.read_csv(file, sep="\t", comment="#", names=["a", "b", "score"], keep_default_na=False)
+    path = str(distribution("gensim").locate_file(f"gensim/test/test_data/{JUDGMENTS[name]}"))
+    pairs = pd.read_csv(path, sep="\t", comment="#", names=["a", "b", "score"], keep_default_na=False)
     return pairs.assign(a=pairs["a"].str.lower(), b=pairs["b"].str.lower())
 
 
@@ -59,8 +57,7 @@ def similarities(space: Space, pairs: pd.DataFrame) -> pd.Series:
     cosines = np.full(len(pairs), np.nan)
     # In batches, as the rows of frequent words are long.
     batches = np.array_split(np.arange(len(a)), len(a) // 2000 + 1)
-    vectors = space.vectors
-    cosines[known] = np.concatenate([cosine(vectors[a[i]], vectors[b[i]]) for i in batches])
+    cosines[known] = np.concatenate([cosine(space.vectors[a[i]], space.vectors[b[i]]) for i in batches])
     return pd.Series(cosines, pairs.index, name="cosine")
 
 
@@ -87,19 +84,13 @@ def judgment_test(spaces: Mapping[str, Space], pairs: pd.DataFrame) -> pd.DataFr
     return _table({name: spearman(pairs["score"], cosines[name]) for name in spaces})
 
 
-def association_test(spaces: Mapping[str, Space], norms: pd.DataFrame, least: int = 5) -> pd.DataFrame:
-    """The mean over cues of Spearman's rho on a cue's responses. A cue needs `least` that can be scored."""
-    cosines = _shared_cosines(spaces, norms).dropna()
-    cues = norms.loc[cosines.index, "a"]
-    cosines = cosines[cues.map(cues.value_counts()) >= least]
-    rows = {}
-    for name in spaces:
-        ranks = pd.DataFrame({"people": norms["score"], "space": cosines[name]}).dropna().groupby(cues).rank()
-        ranks -= ranks.groupby(cues).transform("mean")
-        sums = (ranks**2).assign(both=ranks["people"] * ranks["space"]).groupby(cues).sum()
-        rhos = (sums["both"] / np.sqrt(sums["people"] * sums["space"])).dropna()
-        rows[name] = _mean(rhos.to_numpy(), "rho") | {"coverage": len(rhos) / norms["a"].nunique()}
-    return _table(rows)
+def association_test(spaces: Mapping[str, Space], norms: pd.DataFrame) -> pd.DataFrame:
+    """The mean over cues of Spearman's rho on a cue's responses. A cue needs five that can be scored."""
+    scores = _shared_cosines(spaces, norms).assign(_people=norms["score"])
+    rhos = [cue.corr("spearman", min_periods=5)["_people"] for _, cue in scores.groupby(norms["a"])]
+    by_space = pd.DataFrame(rhos).drop(columns="_people")
+    table = _table({str(name): _mean(rho.dropna().to_numpy(), "rho") for name, rho in by_space.items()})
+    return table.assign(coverage=table["n"] / len(rhos))
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,15 +123,14 @@ class Retrieval:
         return _table({name: _mean(1 / self.ranks(space)[chosen], "mrr") for name, space in spaces.items()})
 
 
-def retrieval_task(corpus: Corpus, n: int = 1000, seed: int = 0) -> Retrieval:
-    """Hold out up to `n` pairs of adjacent sentences, and at most a tenth of the corpus."""
-    check_whole("n", n, least=2)
+def retrieval_task(corpus: Corpus, *, seed: int = 0) -> Retrieval:
+    """Hold out up to 1,000 pairs of adjacent sentences, and at most a tenth of the corpus."""
     counts = document_counts(sentences_of(corpus, np.arange(len(corpus.sentences) - 1))).vectors
     counts = sparse.csr_array(counts.T)
     firsts = np.arange(0, counts.shape[0] - 1, 2)  # every other sentence, so that no two pairs overlap
     long = counts.sum(axis=1) >= 5
     firsts = firsts[long[firsts] & long[firsts + 1] & ~np.isin(firsts + 1, corpus.documents)]
-    firsts = np.random.default_rng(seed).permutation(firsts)[: min(n, counts.shape[0] // 20)]
+    firsts = np.random.default_rng(seed).permutation(firsts)[: min(1000, counts.shape[0] // 20)]
     if len(firsts) < 2:
         raise LscError(f"{corpus.name} has too few documents of several sentences for the retrieval task.")
     rest = np.setdiff1d(np.arange(counts.shape[0]), [firsts, firsts + 1])

@@ -91,7 +91,7 @@ def unit_rows(vectors: Matrix) -> Matrix:
 def _ratios(counts: sparse.csr_array, smoothing: float, shift: float) -> np.ndarray:
     """Each stored count over `shift` times the count that chance would give."""
     contexts = counts.sum(axis=0) ** float(smoothing)
-    expected = np.repeat(counts.sum(axis=1) * (shift / contexts.sum()), np.diff(counts.indptr))
+    expected = np.repeat(counts.sum(axis=1) * (shift / (contexts.sum() or 1)), np.diff(counts.indptr))
     expected *= contexts[counts.indices]
     ratio = np.divide(counts.data, expected, out=expected, where=counts.data > 0)
     ratio[counts.data == 0] = 0

@@ -1,8 +1,8 @@
 """The small experiments that the lessons run on a corpus. Each returns a table."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from lsc_core.corpus.corpus import DROPPED, Corpus
 from lsc_core.course.views import Measure, commonest, nearest, pair_scores, weighted
 from lsc_core.errors import LscError
 from lsc_core.extraction import Pairs
-from lsc_core.measures import Matrix, cosine, cosine_distance, pmi, ppmi, row_dots, unit_rows
+from lsc_core.measures import cosine, cosine_distance, pmi, ppmi, unit_rows
 from lsc_core.models import MIN_USES
 from lsc_core.space import Space
 from lsc_core.training.sgns import SGNS
@@ -37,59 +37,45 @@ def alternate_documents(corpus: Corpus) -> tuple[Corpus, Corpus]:
     return first, second
 
 
-def by_frequency(values: pd.Series, uses: pd.Series, base: int = 4) -> pd.Series:
+def by_frequency(values: pd.Series, uses: pd.Series) -> pd.Series:
     """The mean value in bands of 1-3 uses, 4-15 and so on, each named by its least."""
-    bands = base ** (np.log(uses + 0.5) // np.log(base)).astype(int)
+    bands = 4 ** (np.log2(uses + 0.5) // 2).astype(int)
     return values.groupby(bands).mean()
 
 
-def guessing_game(
-    corpus: Corpus,
-    lines: Sequence[int] = (1, 2, 5, 10, 20),
-    words: int = 200,
-    seed: int = 0,
-    threads: int | None = None,
-) -> pd.DataFrame:
-    """How often a hidden word is told from the others, given some lines in which it occurs.
+def guessing_game(corpus: Corpus, *, seed: int = 0, threads: int | None = None) -> pd.DataFrame:
+    """How often a hidden word is told from up to 200 candidates, given 1 to 20 lines in which it occurs.
 
     Contexts are learnt from one half of the sentences, and the lines come from the other. The control
     scores each guess against a word drawn at random.
     """
     known, unseen = split(corpus, 0.5, seed)
     rng = np.random.default_rng(seed)
-    enough = np.flatnonzero((unseen.counts.sum(axis=1) >= max(lines)) & (known.counts.sum(axis=1) > 0))
-    hidden = rng.permutation(enough)[:words]
+    enough = np.flatnonzero((unseen.counts.sum(axis=1) >= 20) & (known.counts.sum(axis=1) > 0))
+    hidden = rng.permutation(enough)[:200]
     if len(hidden) < 2:
-        raise LscError(f"{corpus.name} has too few words with {max(lines)} uses in half of its sentences.")
+        raise LscError(f"{corpus.name} has too few words with 20 uses in half of its sentences.")
     space = weighted(contexts.window_counts(known, 3, threads=threads), ppmi, shift=1)
     profiles = unit_rows(space.vectors[space.rows(corpus.vocabulary[word] for word in hidden)])
-    places = np.array([rng.permutation(np.flatnonzero(unseen.tokens == w))[: max(lines)] for w in hidden])
+    places = np.array([rng.permutation(np.flatnonzero(unseen.tokens == word))[:20] for word in hidden])
+    lines = np.dstack([contexts.tokens_at(unseen, places, step) for step in (-3, -2, -1, 1, 2, 3)])
     answers, rows = np.arange(len(hidden)), {}
-    for n in lines:
-        around = [contexts.tokens_at(unseen, places[:, :n].ravel(), step) for step in (-3, -2, -1, 1, 2, 3)]
-        owners = np.tile(answers.repeat(n), len(around))
-        clues = contexts.tally(owners, np.concatenate(around), len(hidden), len(corpus.vocabulary))
+    for n in (1, 2, 5, 10, 20):
+        clues = contexts.tally(answers.repeat(6 * n), lines[:, :n].ravel(), *profiles.shape)
         guesses = (clues.sign() @ profiles.T).toarray().argmax(axis=1)
-        rows[n] = {
-            "the program": np.mean(guesses == answers),
-            "control": np.mean(rng.permutation(guesses) == answers),
-            "candidates": len(hidden),
-        }
-    return pd.DataFrame.from_dict(rows, orient="index")
+        rows[n] = np.mean(guesses == answers), np.mean(rng.permutation(guesses) == answers), len(hidden)
+    return pd.DataFrame(rows.values(), list(rows), ["the program", "control", "candidates"])
 
 
-def neighbour_kinds(spaces: Mapping[str, Space], held_out: Corpus, words: int = 1000) -> pd.DataFrame:
-    """What the commonest words share with their five nearest neighbours, and with five random words.
+def neighbour_kinds(spaces: Mapping[str, Space], held_out: Corpus) -> pd.DataFrame:
+    """What the 1,000 commonest words share with their five nearest neighbours, and with random words.
 
     "same ending" is the share with the same last two letters, a rough sign of the same word class.
     "same documents" is the mean cosine of their PPMI over the documents of `held_out`, a sign of topic.
     """
     topics = weighted(contexts.document_counts(held_out), ppmi, smoothing=1, shift=1)
-    shared = [
-        word
-        for word in commonest(topics, words).words
-        if all(word in space and space.lengths[space.index[word]] > 0 for space in [*spaces.values(), topics])
-    ]
+    used = [set(np.compress(space.lengths > 0, space.words)) for space in [*spaces.values(), topics]]
+    shared = [word for word in commonest(topics, 1000).words if all(word in words for words in used)]
     endings, profiles = np.array([word[-2:] for word in shared]), topics.vectors[topics.rows(shared)]
     scores = {"random words": np.random.default_rng(0).random((len(shared), len(shared)))}
     for name, space in spaces.items():
@@ -113,10 +99,8 @@ def sample_and_whole(corpus: Corpus, share: float = 0.05, seed: int = 0) -> pd.D
     return pd.DataFrame({name: column.loc[seen] for name, column in columns.items()}).rename_axis("bigram")
 
 
-def top_pairs_again(
-    corpus: Corpus, named: Mapping[str, Callable[[Matrix], Matrix]], n: int = 200, seed: int = 0
-) -> pd.DataFrame:
-    """Each measure's `n` best bigrams in a tenth of the text: their median count, and the share that recur.
+def top_pairs_again(corpus: Corpus, named: Mapping[str, Callable], *, seed: int = 0) -> pd.DataFrame:
+    """Each measure's 200 best bigrams in a tenth of the text: their median count, and the share that recur.
 
     A bigram recurs if the other nine tenths have it at least twice, and at least twice as often as by chance.
     """
@@ -125,7 +109,7 @@ def top_pairs_again(
     confirmed = (pair_scores(rest) >= 2) & (pair_scores(weighted(rest, pmi)) >= 1)
     rows = {}
     for name, measure in named.items():
-        best = pair_scores(weighted(sample, measure)).nlargest(n).index
+        best = pair_scores(weighted(sample, measure)).nlargest(200).index
         rows[name] = counts[best].median(), confirmed.reindex(best, fill_value=False).mean()
     return pd.DataFrame(rows.values(), list(rows), ["median count", "confirmed"]).rename_axis("measure")
 
@@ -146,9 +130,9 @@ def vector_sizes(space: Space) -> pd.DataFrame:
     return pd.DataFrame(sizes).apply(by_frequency, uses=pd.Series(space.uses)).rename_axis("uses, at least")
 
 
-def neighbours_kept(space: Space, others: Mapping[int, Space], words: int = 100, seed: int = 0) -> pd.Series:
-    """The share of some random words' ten nearest neighbours that they also have in each other space."""
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(space.lengths))[:words]
+def neighbours_kept(space: Space, others: Mapping[int, Space], *, seed: int = 0) -> pd.Series:
+    """The share of 100 random words' ten nearest neighbours that they also have in each other space."""
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(space.lengths))[:100]
     before = {space.words[row]: space.neighbours(space.words[row]).index for row in rows}
     shares = {
         name: np.mean([near.isin(other.neighbours(word).index).mean() for word, near in before.items()])
@@ -157,19 +141,15 @@ def neighbours_kept(space: Space, others: Mapping[int, Space], words: int = 100,
     return pd.Series(shares)
 
 
-def sgns_and_pmi(corpus: Corpus, sgns: SGNS, window: int = 5, seed: int = 0) -> tuple[Space, pd.DataFrame]:
+def sgns_and_pmi(corpus: Corpus, sgns: SGNS, *, seed: int = 0) -> tuple[Space, pd.DataFrame]:
     """Train, and give for each pair that occurs its count, smoothed PMI less ln(negative) and dot product."""
-    pairs = Pairs(corpus, window)
+    pairs = Pairs(corpus)
     counts = pairs.count(sgns.threads).sorted_indices()
     words, others = sgns.weights(pairs, seed)
-    rows, columns = counts.nonzero()
-    batches = np.array_split(np.arange(len(rows)), len(rows) // 50_000 + 1)
-    table = {
-        "count": counts.data,
-        "shifted PMI": pmi(counts, 0.75, math.e).data - np.log(sgns.negative),
-        "dot product": np.concatenate([row_dots(words[rows[i]], others[columns[i]]) for i in batches]),
-    }
-    return Space(pairs.words, words, pairs.uses), pd.DataFrame(table)
+    dots = [others[counts.indices[a:b]] @ words[row] for row, (a, b) in enumerate(pairwise(counts.indptr))]
+    shifted = pmi(counts, 0.75, np.e).data - np.log(sgns.negative)
+    table = pd.DataFrame({"count": counts.data, "shifted PMI": shifted, "dot product": np.concatenate(dots)})
+    return Space(pairs.words, words, pairs.uses), table
 
 
 def two_runs(a: Space, b: Space) -> pd.DataFrame:

@@ -40,15 +40,10 @@ def load() -> WordNetCorpusReader:
 
 def senses(wordnet: WordNetCorpusReader, word: str) -> pd.DataFrame:
     """Each sense of a word, with its word class, its first few synonyms and the sense above it."""
-    rows = {
-        sense.name(): (
-            _CLASSES[sense.pos()],
-            _words(sense, 4),
-            ", ".join(map(_words, sorted(sense.hypernyms()))),
-        )
-        for sense in wordnet.synsets(word)
-    }
-    return pd.DataFrame(rows.values(), list(rows), ["class", "synonyms", "is a kind of"]).rename_axis("sense")
+    synsets = wordnet.synsets(word)
+    rows = [(_CLASSES[s.pos()], _words(s, 4), ", ".join(map(_words, sorted(s.hypernyms())))) for s in synsets]
+    names = pd.Index([sense.name() for sense in synsets], name="sense")
+    return pd.DataFrame(rows, names, ["class", "synonyms", "is a kind of"])
 
 
 def ancestors(wordnet: WordNetCorpusReader, word: str) -> list[str]:

@@ -32,22 +32,16 @@ def concordance(corpus: Corpus, word: str, n: int = 8, width: int = 6, seed: int
     for place in np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(corpus.tokens == token))[:n]):
         sentence = np.searchsorted(corpus.sentences, place, side="right")
         start, end = corpus.sentences[sentence - 1 : sentence + 1]
-        spans = (
-            (max(place - width, start), place),
-            (place, place + 1),
-            (place + 1, min(place + 1 + width, end)),
-        )
-        lines.append([" ".join(names[corpus.tokens[a:b]]) for a, b in spans])
-    margin = max((len(before) for before, _, _ in lines), default=0)
-    return "\n".join(f"{before:>{margin}}  {middle}  {after}".rstrip() for before, middle, after in lines)
+        before, after = corpus.tokens[start:place][-width:], corpus.tokens[place + 1 : end][:width]
+        lines.append((" ".join(names[before]), " ".join(names[after])))
+    margin = max((len(before) for before, _ in lines), default=0)
+    return "\n".join(f"{before:>{margin}}  {names[token]}  {after}".rstrip() for before, after in lines)
 
 
 def table(space: Space, words: Sequence[str] = (), columns: Sequence[str] = ()) -> pd.DataFrame:
     """Some rows and columns of a space, or all those of a toy."""
-    words = list(words or space.words)
-    whole = pd.DataFrame(
-        [space[word] for word in words], pd.Index(words, name="word"), list(space.columns) or None
-    )
+    rows = pd.Index(words or space.words, name="word")
+    whole = pd.DataFrame([space[word] for word in rows], rows, list(space.columns) or None)
     return whole[list(columns)] if columns else whole
 
 
@@ -83,9 +77,9 @@ def pair_scores(space: Space) -> pd.Series:
     return pd.Series(cells.data, pd.Index(words[cells.row] + contexts[cells.col], name="pair"))
 
 
-def nearest(space: Space, word: str, measure: Measure, n: int = 10, among: int = 2000) -> pd.Series:
-    """A word's neighbours by any measure, from the `among` commonest words."""
-    others = commonest(space, among)
+def nearest(space: Space, word: str, measure: Measure, n: int = 10) -> pd.Series:
+    """A word's neighbours by any measure, from the 2,000 commonest words."""
+    others = commonest(space, 2000)
     scores = measure(space.vectors[space.rows([word]).repeat(len(others.words))], others.vectors)
     ranked = pd.Series(scores, list(others.words), name=word).drop(word, errors="ignore").dropna()
     return ranked.nsmallest(n) if measure in _DISTANCES else ranked.nlargest(n)
@@ -103,9 +97,8 @@ def all_pairs(space: Space, named: Mapping[str, Measure]) -> pd.DataFrame:
     """Each measure for every two words of a toy."""
     pairs = list(combinations(space.words, 2))
     a, b = (space.vectors[space.rows(side)] for side in zip(*pairs, strict=True))
-    return pd.DataFrame(
-        {name: measure(a, b) for name, measure in named.items()}, pd.Index(map(", ".join, pairs), name="pair")
-    )
+    names = pd.Index(map(", ".join, pairs), name="pair")
+    return pd.DataFrame({name: measure(a, b) for name, measure in named.items()}, names)
 
 
 def only_contexts(space: Space, columns: Sequence[str]) -> Space:
