@@ -135,6 +135,9 @@ def test_controls_change_the_result_and_show_errors_as_text():
     assert "&lt;b&gt; tax  tea" in box.view.value
     box.controls["word"].value = " <script> "
     assert "&#x27;&lt;script&gt;&#x27; is not in the vocabulary" in box.view.value
+    for text in ("", "tax tea"):
+        box.controls["word"].value = text
+        assert "Type one word" in box.view.value
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -149,11 +152,39 @@ def test_no_check_is_passed_by_a_constant(name, capsys):
         assert capsys.readouterr().out.startswith("Not right yet")
 
 
+def test_a_function_that_fails_gets_one_sentence(capsys):
+    def smoothed(counts, alpha):
+        return counts[2]
+
+    def kwic(tokens): ...
+
+    def distance_from_cosine(cosine):
+        return {1: np.float64(0), 0: np.sqrt(2)}.get(cosine)
+
+    def pmi_bits(*counts):
+        return np.float64(0.5)
+
+    for function in (smoothed, kwic, distance_from_cosine, pmi_bits):
+        course.check(function)
+    crash, signature, partial, wrong = capsys.readouterr().out.splitlines()
+    assert "but stopped at “return counts[2]” with IndexError" in crash
+    assert "but stopped with TypeError" in signature
+    assert partial.endswith("distance_from_cosine(0.5) should give 1, but gave None.")
+    assert wrong.endswith("but gave 0.5.")
+
+
 def test_a_misnamed_exercise_gets_a_hint():
     def kwik(): ...
 
     with pytest.raises(lsc.LscError, match="Did you mean 'kwic'"):
         course.check(kwik)
+    with pytest.raises(lsc.LscError, match="no quotes"):
+        course.check("kwic")
+
+
+def test_a_skipped_parameters_cell_is_named():
+    with pytest.raises(lsc.LscError, match="cell above"):
+        course.Lesson({})
 
 
 def test_a_tiny_corpus_is_refused():

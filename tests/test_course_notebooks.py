@@ -17,10 +17,14 @@ import lsc_core as lsc
 from lsc_core import course, evaluation
 from lsc_core.corpus.datasets import DATASETS
 from lsc_core.course import thesaurus
-from lsc_core.course.refresh import COURSE, WIDGET, notebooks, refresh
+from lsc_core.course.refresh import refresh
+from lsc_core.files import SHIPPED
 from lsc_core.workflow.notebooks import run
 
+COURSE = SHIPPED / "notebooks" / "course"
 LESSONS = sorted(COURSE.glob("*.ipynb"))
+NOTEBOOKS = [*LESSONS, *sorted(COURSE.glob("solutions/*.ipynb"))]
+WIDGET = "application/vnd.jupyter.widget-view+json"
 every_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 SKIPPED = "The cells that need it are skipped"
 
@@ -195,6 +199,19 @@ def test_a_damaged_download_is_not_kept(mirror, first_use, load, name, content):
     assert not (Path("cache/downloads") / name).exists()
 
 
+def test_a_word_that_is_too_rare_in_some_periods_can_be_followed():
+    text = text_of(executed(LESSONS[6], words="internet,army", periods="1790,1950"))
+    assert "'internet' has no neighbours" in text
+    assert "Not answered yet: beyond_noise" in text
+
+
+@every_lesson
+def test_each_exercise_has_a_hint(lesson):
+    cells = nbformat.read(lesson, 4).cells
+    questions = [cells[i - 1] for i, cell in enumerate(cells) if "course.check(" in cell.source]
+    assert [question.source.count("<summary>Hint") for question in questions] == [1, 1, 1]
+
+
 def test_a_misspelt_parameter_stops_a_lesson():
     with pytest.raises(lsc.LscError, match="Did you mean 'corpus'"):
         executed(LESSONS[0], corpsu="pm")
@@ -211,7 +228,7 @@ def test_refreshing_offline_keeps_the_saved_outputs(first_use):
     assert Path("a.ipynb").read_bytes() == before
 
 
-@pytest.mark.parametrize("path", notebooks(), ids=lambda path: f"{path.parent.name}/{path.stem}")
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_notebook_is_saved_complete_and_clean(path):
     notebook = nbformat.read(path, 4)
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
@@ -221,10 +238,11 @@ def test_a_notebook_is_saved_complete_and_clean(path):
 
 def test_links_lead_somewhere_and_the_index_has_every_notebook():
     def links(path):
-        targets = re.findall(r"\]\(([\w./]+\.ipynb)\)", path.read_text("utf-8"))
+        targets = re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8"))
         return {(path.parent / target).resolve() for target in targets}
 
     index = COURSE.parent / "index.ipynb"
     present = {path.resolve() for path in COURSE.parent.rglob("*.ipynb") if path.parent.name[0] != "."}
     assert links(index) == present - {index.resolve()}
-    assert set().union(*map(links, notebooks())) <= present
+    # A copy of the notebooks has no README or docs beside it.
+    assert set().union(*map(links, NOTEBOOKS)) <= present

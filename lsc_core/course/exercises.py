@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from math import log, log2, sqrt
+from traceback import extract_tb
 from typing import Any
 
 import numpy as np
@@ -109,17 +110,29 @@ CASES: dict[str, list[tuple[Any, ...]]] = {
 
 def check(function: Callable[..., Any]) -> None:
     """Try a student's function on the exercise of the same name, and say how it did."""
+    if not callable(function):
+        raise LscError("Give check the function itself, as in check(kwic): no quotes, and no call.")
     name = getattr(function, "__name__", repr(function))
     if name not in CASES:
         raise LscError(f"No exercise asks for a function called {name!r}.{suggestion(name, CASES)}")
-    for *arguments, expected in CASES[name]:
-        answer = function(*deepcopy(arguments))
-        if answer is None:
-            return say(f"Not answered yet: {name} returns nothing.")
+    with np.printoptions(legacy="1.25"):  # 0.5, and not np.float64(0.5)
+        say(_outcome(name, function))
+
+
+def _outcome(name: str, function: Callable[..., Any]) -> str:
+    for number, (*arguments, expected) in enumerate(CASES[name]):
+        wrong = f"Not right yet: {name}({', '.join(map(repr, arguments))}) should give {expected!r}, but"
+        try:
+            answer = function(*deepcopy(arguments))
+        except Exception as error:
+            # The first frame is this one, and the second, if the call got that far, is the student's.
+            line = "".join(f" at “{frame.line}”" for frame in extract_tb(error.__traceback__)[1:2])
+            return f"{wrong} stopped{line} with {type(error).__name__}: {error}."
+        if answer is None and number == 0:
+            return f"Not answered yet: {name} returns nothing."
         if not _same(answer, expected):
-            call = f"{name}({', '.join(map(repr, arguments))})"
-            return say(f"Not right yet: {call} should give {expected!r}, but gave {answer!r}.")
-    return say(f"Correct: {name} passes all {len(CASES[name])} cases.")
+            return f"{wrong} gave {answer!r}."
+    return f"Correct: {name} passes all {len(CASES[name])} cases."
 
 
 def _same(answer: Any, expected: Any) -> bool:

@@ -24,6 +24,8 @@ class Lesson:
     """Reads the corpus that a notebook's `globals()` name. Dates matter only if they include `periods`."""
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
+        if "corpus" not in namespace:
+            raise LscError("Run the cell above first: it chooses the corpus.")
         check_injected(namespace)
         check_whole("seed", namespace["seed"], least=0)
         thread_count(namespace.get("threads"))
@@ -68,5 +70,6 @@ def optional(load: Callable[[], Loaded]) -> Loaded | None:
     try:
         return load()
     except LscError as error:
-        say(str(error), "The cells that need it are skipped, and the rest of the lesson runs.")
+        say(str(error), "In a notebook, a cell with “%env LSC_DATA=the/folder” sets it.")
+        say("The cells that need it are skipped, and the rest of the lesson runs.")
         return None

@@ -10,41 +10,38 @@ import ipywidgets
 from lsc_core.errors import LscError
 from lsc_core.plots.style import Plot
 
-Result = Plot | str
-
 
 class Explorer(ipywidgets.VBox):
     """Controls above a result. Its output also holds the first result, for viewers without widgets."""
 
-    def __init__(self, draw: Callable[..., Result], controls: dict[str, ipywidgets.ValueWidget]) -> None:
-        self._draw, self.controls = draw, controls
-        self._still = self._render()
-        self.view = ipywidgets.HTML(_as_html(*self._still))
+    def __init__(self, draw: Callable[..., Plot | str], controls: dict[str, ipywidgets.ValueWidget]) -> None:
+        self._draw, self.controls, self.view = draw, controls, ipywidgets.HTML()
+        self._still = self._redraw()
         super().__init__([*controls.values(), self.view])
         for control in controls.values():
-            control.observe(self._update, "value")
+            control.observe(lambda change: self._redraw(), "value")
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         return super()._repr_mimebundle_(**options) | self._still[0], self._still[1]
 
-    def _update(self, change: object) -> None:
+    def _redraw(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Show the result, and return it as an output's data and metadata."""
         try:
-            self.view.value = _as_html(*self._render())
+            result = self._draw(**{name: _value(control) for name, control in self.controls.items()})
         except LscError as error:
-            self.view.value = f'<p class="mathjax_ignore">{html.escape(str(error))}</p>'
+            result = str(error)
+        if isinstance(result, str):
+            # Wrapping would break a concordance's columns.
+            style = "line-height: 1.4; white-space: pre; overflow-x: auto"
+            self.view.value = f'<pre class="mathjax_ignore" style="{style}">{html.escape(result)}</pre>'
+            return {"text/plain": result, "text/html": self.view.value}, {}
+        png, size = result._repr_png_()
+        image = base64.b64encode(png).decode()
+        self.view.value = f'<img src="data:image/png;base64,{image}" width="{size["width"]}">'
+        return {"text/plain": repr(result), "image/png": image}, {"image/png": size}
 
-    def _render(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        values = {name: control.value for name, control in self.controls.items()}
-        result = self._draw(**{k: v.strip() if isinstance(v, str) else v for k, v in values.items()})
-        if isinstance(result, Plot):
-            png, size = result._repr_png_()
-            data = {"text/plain": repr(result), "image/png": base64.b64encode(png).decode()}
-            return data, {"image/png": size}
-        lines = f'<pre class="mathjax_ignore" style="line-height: 1.4">{html.escape(result)}</pre>'
-        return {"text/plain": result, "text/html": lines}, {}
 
-
-def explore(draw: Callable[..., Result], **controls: str | tuple[list[Any], Any]) -> Explorer:
+def explore(draw: Callable[..., Plot | str], **controls: str | tuple[list[Any], Any]) -> Explorer:
     """Redraw as the controls change. A string makes a word box, and (choices, start) makes a slider."""
     return Explorer(draw, {name: _control(name, value) for name, value in controls.items()})
 
@@ -56,7 +53,9 @@ def _control(name: str, value: str | tuple[list[Any], Any]) -> ipywidgets.ValueW
     return ipywidgets.SelectionSlider(options=choices, value=start, description=name, continuous_update=False)
 
 
-def _as_html(data: dict[str, Any], metadata: dict[str, Any]) -> str:
-    if "text/html" in data:
-        return data["text/html"]
-    return f'<img src="data:image/png;base64,{data["image/png"]}" width="{metadata["image/png"]["width"]}">'
+def _value(control: ipywidgets.ValueWidget) -> Any:
+    if not isinstance(control, ipywidgets.Text):
+        return control.value
+    if len(control.value.split()) != 1:
+        raise LscError("Type one word, and press Enter.")
+    return control.value.strip()

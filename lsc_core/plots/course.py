@@ -25,6 +25,9 @@ def rankings(lists: Mapping[str, pd.Series], title: str, unit: str, across: int 
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.locator_params("x", nbins=3)
         axes.tick_params("y", length=0)
+        if scores.empty:
+            axes.set_axis_off()
+            axes.text(0, 0.9, "nothing to list", color=GREY, transform=axes.transAxes)
     figure.supxlabel(unit, size=9)
     return figure
 
@@ -34,8 +37,7 @@ def curves(table: pd.DataFrame, title: str, x: str, y: str, log: str = "") -> Pl
     """A line for each column against the index. `log` names the logarithmic axes: "x", "y" or "xy"."""
     figure, (axes,) = _panels(1, title, 6.5, 3)
     for i, (name, values) in enumerate(table.items()):
-        look = line_style(i + 1)
-        axes.plot(values.dropna(), label=name, markevery=[] if len(table) > 30 else None, **look)
+        axes.plot(values.dropna(), label=name, markevery=[] if len(table) > 30 else None, **line_style(i + 1))
     axes.set(xlabel=x, ylabel=y)
     _scales(axes, log)
     if "x" in log and len(table) <= 12:
