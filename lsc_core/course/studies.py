@@ -1,5 +1,6 @@
 """The small experiments that the lessons run on a corpus. Each returns a table."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -147,7 +148,7 @@ def sgns_and_pmi(corpus: Corpus, sgns: SGNS, *, seed: int = 0) -> tuple[Space, p
     counts = pairs.count(sgns.threads).sorted_indices()
     words, others = sgns.weights(pairs, seed)
     dots = [others[counts.indices[a:b]] @ words[row] for row, (a, b) in enumerate(pairwise(counts.indptr))]
-    shifted = pmi(counts, 0.75, np.e).data - np.log(sgns.negative)
+    shifted = pmi(counts, 0.75, math.e).data - np.log(sgns.negative)
     table = pd.DataFrame({"count": counts.data, "shifted PMI": shifted, "dot product": np.concatenate(dots)})
     return Space(pairs.words, words, pairs.uses), table
 
