@@ -49,6 +49,8 @@ class Corpus:
     """Where each document came from, if known."""
     columns: dict[str, list[str]] = field(default_factory=dict)
     """What else is known of each document, such as its genre."""
+    origins: dict[str, int] = field(default_factory=dict)
+    """Where the reader found the dates and texts, such as in which columns, and for how many documents."""
 
     def __repr__(self) -> str:
         return (
