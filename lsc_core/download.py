@@ -1,6 +1,7 @@
 """Files that are not shipped: taken from `LSC_DATA`, or else downloaded once into the cache."""
 
 import os
+import zipfile
 from pathlib import Path
 
 from lsc_core import cache
@@ -15,7 +16,11 @@ def given(name: str) -> Path | None:
 
 
 def fetch(url: str, name: str) -> Path:
-    """A local copy of `url`. If `LSC_MIRROR` is set, `name` is fetched from under that address instead."""
+    """A local copy of `url`. If `LSC_MIRROR` is set, `name` is fetched from under that address instead.
+
+    A server that states no length can cut a file short unnoticed. A zip is checked here; check any other
+    file on each use, and `discard` it if it is damaged.
+    """
     if path := given(name):
         return path
     import pooch
@@ -27,12 +32,15 @@ def fetch(url: str, name: str) -> Path:
         with progress(f"Downloading {name}", total=1) as bar:
             downloader = pooch.HTTPDownloader(progressbar=bar)
             folder = cache.folder() / "downloads"
-            return Path(pooch.retrieve(source, None, name, folder, downloader=downloader))
+            path = Path(pooch.retrieve(source, None, name, folder, downloader=downloader))
     except OSError as error:
         raise LscError(
             f"Could not download {name} ({type(error).__name__}). Try again, or save {url} under that "
             "name in a folder and set LSC_DATA to the folder."
         ) from error
+    if name.endswith(".zip") and not zipfile.is_zipfile(path):  # its directory is at the very end
+        raise discard(url, name)
+    return path
 
 
 def discard(url: str, name: str) -> LscError:

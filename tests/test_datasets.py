@@ -68,6 +68,13 @@ def test_a_damaged_download_is_not_kept(served, damaged):
     assert len(lsc.read_corpus("pm", 10, min_count=1).years) == 2
 
 
+def test_an_archive_that_unpacks_to_too_much(served, monkeypatch):
+    monkeypatch.setattr("lsc_core.corpus.readers.files.FREE_BYTES", 0)
+    served.write_bytes(archive(FILES | {"padding.txt": b" " * 2**22}))
+    with pytest.raises(lsc.LscError, match="damaged and has been deleted"):
+        lsc.read_corpus("pm", 10, min_count=1)
+
+
 def test_a_damaged_file_of_the_users_is_left_alone(served, monkeypatch):
     served.write_bytes(b"damaged")
     monkeypatch.setenv("LSC_DATA", str(served.parent))

@@ -122,10 +122,11 @@ def test_folders_and_zips(tmp_path, files):
         ({"1950.txt.gz": gzip.compress(A.encode())[:20]}, "is damaged"),
         ({"a.pdf": "x"}, "nothing that can be read"),
         ({"a.xlsx": "x"}, "a.xlsx is damaged"),
-        ({"a.parquet": "x"}, "not a Parquet file"),
+        ({"a.parquet": "x"}, "a.parquet is damaged"),
         ({"a.jsonl": '{"date": 1950, "text": "a"}\n{oops'}, "line 2: expected one JSON object"),
         ({"1950.conllu": "1 word"}, "line 1: CoNLL-U has 10"),
         ({"1950.xml": "<html/>"}, "not TEI"),
+        ({"1950.xml": "<TEI><text><include href='a.xml'/></text></TEI>"}, "in another file"),
         ({"1950.xml": "<TEI><text>"}, "not well-formed"),
         ({"1950.xml": f"<TEI><text>{'<hi>' * 5000}{'</hi>' * 5000}</text></TEI>"}, "more than 200 deep"),
     ],
@@ -157,6 +158,12 @@ def test_conllu(tmp_path):
     assert corpus.text.around(1, 0) == ("", "Dogs", "")
 
 
+def test_a_compounds_lemma_is_one_word(tmp_path):
+    write(tmp_path, {"a.conllu": conllu("1\tx\tauto#talli", "2\tx\traud_tee", "3\tNew York\t_")})
+    corpus = lsc.read_corpus(tmp_path, lemmas=True, dated=False, min_count=1)
+    assert sentences_of(corpus) == [["autotalli", "raudtee", "new-york"]]
+
+
 def tei(header, body, start=""):
     return (
         f'{start}<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc><titleStmt>'
@@ -175,11 +182,41 @@ def test_tei(tmp_path):
     assert corpus.sources == ["A title"] * 2
 
 
-def test_tei_loads_no_external_entities(tmp_path):
-    (tmp_path / "other.dat").write_text("outside")
-    start = f'<!DOCTYPE TEI [<!ENTITY x SYSTEM "{(tmp_path / "other.dat").as_uri()}">]>'
-    with pytest.raises(lsc.LscError, match="undefined entity"):
-        read(write(tmp_path, {"1950.xml": tei("", "<p>&x;</p>", start)}))
+@pytest.mark.parametrize(
+    "cafe",
+    [
+        "caf&eacute;",
+        "c<choice>\n <orig>aff</orig>\n <reg>af</reg>\n</choice>é",
+        "<choice><unclear>café</unclear><unclear>cage</unclear></choice>",
+        "<app><rdg>café</rdg><rdg>cage</rdg></app>",
+        "<app><rdgGrp><rdg>cage</rdg><lem>café</lem></rdgGrp><wit>B</wit></app>",
+        "ca<subst>\n <del>g</del>\n <add>f</add>\n</subst>é",
+        "café<index><term>inns</term></index><surplus>was</surplus>",
+        'ca-<pb break="no"/><fw>12</fw>\n<lb break="no"/>fé',
+    ],
+)
+def test_tei_gives_one_reading(tmp_path, cafe):
+    first = tei("", A.replace("café", cafe), '<!DOCTYPE TEI SYSTEM "tei.dtd">')
+    assert same(
+        read(write(tmp_path, {"1950.xml": first, "1960.xml": tei("", B), "list.xml": "<listPerson/>"}))
+    )
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '<bibl type="firstEdition"><date>1950-1951</date></bibl><bibl><date>1999</date></bibl>',
+        '<date when="--12-11" notBefore="1950-12-31"/>',
+        '<date notAfter="1950"/>',
+        '<date when-iso="1950/1952"/>',
+        "<date>12</date><date>1950</date>",
+        "<author>Jo (<date>1901</date>)</author><title>On <date>1066</date></title><date>1950</date>",
+    ],
+)
+def test_tei_dates(tmp_path, source):
+    corpus = read(write(tmp_path, {"a.xml": tei(source, A), "1960.xml": tei("", B)}))
+    assert same(corpus)
+    assert list(corpus.origins.values()) == [1, corpus.origins["dated by the file's name"]]
 
 
 def test_semeval(tmp_path):

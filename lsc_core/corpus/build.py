@@ -34,6 +34,8 @@ class Document(NamedTuple):
     text: str
     source: str = ""
     columns: Mapping[str, str] | None = None
+    origin: str = ""
+    """Where the reader found the date and the text, if it had a choice."""
 
 
 class Reading(NamedTuple):
@@ -43,13 +45,6 @@ class Reading(NamedTuple):
     tokeniser: Tokeniser
     layout: str
     dropped: Counter[str]
-
-
-class _Encoded(NamedTuple):
-    pieces: list[str]
-    stream: np.ndarray  # every document's pieces, as places in `pieces`
-    bounds: np.ndarray  # offsets of the documents in `stream`
-    documents: list[Document]  # each with a hash in place of its text
 
 
 def build_corpus(
@@ -81,9 +76,10 @@ def build_corpus(
 
     pieces, stream, bounds, documents = _encode(usable(), reading.tokeniser, name)
     if not documents:
-        reasons = "".join(f"; {reason}: {n:,}" for reason, n in dropped.items())
+        reasons = "".join(f"; {reason}: {n:,}" for reason, n in (+dropped).items())
         hint = " A file is dated by a year in its name or its folder's, as in 1984_speech.txt."
-        raise LscError(f"{name} has no usable documents{reasons}." + hint * (reading.layout != "table"))
+        by_name = reading.layout != "table" and dropped["documents without a date"] > 0
+        raise LscError(f"{name} has no usable documents{reasons}." + hint * by_name)
 
     dates = np.array([document.year if dated else 0 for document in documents], np.int64)
     starts = first_years(periods, dates, np.diff(bounds) - 1) if dated else (0,)
@@ -138,34 +134,34 @@ def build_corpus(
         else None,
         sources=[document.source for document in documents],
         columns={key: [(document.columns or {}).get(key, "") for document in documents] for key in known},
+        origins=dict(Counter(document.origin for document in documents if document.origin).most_common()),
     )
 
 
-def _encode(documents: Iterable[Document], tokeniser: Tokeniser, name: str) -> _Encoded:
+def _encode(
+    documents: Iterable[Document], tokeniser: Tokeniser, name: str
+) -> tuple[list[str], np.ndarray, np.ndarray, list[Document]]:
+    """The distinct pieces, the text as places among them, its offsets, and the hashed documents."""
     number: defaultdict[str, int] = defaultdict(count().__next__)
     parts, bounds, hashed = [np.empty(0, np.int32)], [0], []
 
-    def split(batch: list[Document]) -> tuple[list[Document], pyarrow.DictionaryArray, np.ndarray]:
-        # Arrow splits and numbers the pieces several times faster than Python.
-        texts = [f" {PASSAGE_END} ".join([*tokeniser.passages(d.text.strip()), ""]) for d in batch]
-        encoded = pyarrow.array(
-            [text.strip().encode(errors="replace") for text in texts], pyarrow.large_string()
-        )
-        lists = pyarrow.compute.utf8_split_whitespace(encoded)
-        return batch, lists.flatten().dictionary_encode(), lists.offsets.to_numpy()
-
     with progress(f"Reading {name}", unit=" tokens") as bar:
-        for batch, pieces, ends in map(split, _batches(documents)):
+        for batch in _batches(documents):
+            # Arrow splits and numbers the pieces several times faster than Python.
+            texts = (f" {PASSAGE_END} ".join([*tokeniser.passages(d.text.strip()), ""]) for d in batch)
+            encoded = [text.strip().encode(errors="replace") for text in texts]
+            lists = pyarrow.compute.utf8_split_whitespace(pyarrow.array(encoded, pyarrow.large_string()))
+            pieces, ends = lists.flatten().dictionary_encode(), lists.offsets.to_pylist()
             known = np.fromiter(map(number.__getitem__, pieces.dictionary.to_pylist()), np.int32)
             numbers = known[pieces.indices.to_numpy()]
-            for (year, _, source, columns), (a, b) in zip(batch, pairwise(ends.tolist()), strict=True):
-                hashed.append(Document(year, hashlib.sha256(numbers[a:b]).hexdigest(), source, columns))
+            for document, (a, b) in zip(batch, pairwise(ends), strict=True):
+                hashed.append(document._replace(text=hashlib.sha256(numbers[a:b]).hexdigest()))
                 bounds.append(bounds[-1] + b - a)
             parts.append(numbers)
             bar.update(len(numbers))
             if bounds[-1] > MAX_TOKENS:
                 raise LscError(f"{name} is over the limit of {MAX_TOKENS:,} tokens. Select with --years.")
-    return _Encoded(list(number), np.concatenate(parts), np.array(bounds), hashed)
+    return list(number), np.concatenate(parts), np.array(bounds), hashed
 
 
 def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

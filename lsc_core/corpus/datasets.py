@@ -4,14 +4,15 @@ import hashlib
 import html
 import re
 import tarfile
-import zlib
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import parse_year
+from lsc_core.corpus.readers.files import on_disk
 from lsc_core.download import discard, fetch
+from lsc_core.errors import LscError
 
 PM_FILE = "pm-transcripts.tar.gz"
 PM_URL = "https://github.com/wragge/pm-transcripts/archive/97683f1ee816b9b0838275418e09b7f7ad352e72.tar.gz"
@@ -52,14 +53,15 @@ def _pm() -> Iterator[Document]:
 
 
 def _pm_transcripts() -> list[bytes]:
-    path = fetch(PM_URL, PM_FILE)
-    files = {}
+    packed, files = on_disk(fetch(PM_URL, PM_FILE))[0], {}
     try:
-        with tarfile.open(path, "r:gz") as archive:
+        with packed.binary() as binary, tarfile.open(fileobj=binary, mode="r|") as archive:
             for member in archive:
-                if (match := _TRANSCRIPT.fullmatch(member.name)) and (file := archive.extractfile(member)):
-                    files[match[1]] = file.read()
-    except (tarfile.TarError, EOFError, OSError, zlib.error):
+                match = _TRANSCRIPT.fullmatch(member.name)
+                # A sparse member would unpack to more than is read.
+                if match and member.type == tarfile.REGTYPE and not member.issparse():
+                    files[match[1]] = archive.extractfile(member).read()  # type: ignore[union-attr]
+    except (tarfile.TarError, LscError):
         files.clear()
     transcripts = [files[name] for name in sorted(files)]
     sha = hashlib.sha256()

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from lsc_core.errors import LscError
 
 _LATEST = 2200
-_NUMBER = re.compile(r"([-−]?)(\d+)(?:[.,]\d+)?")
+_NUMBER = re.compile(r"([-−]?)(\d{1,9})(?:[.,]\d+)?")
 _ERA = re.compile(r"(?:a\.?d\.? ?)?(\d{1,4}) ?(b\.?c\.?e?\.?|a\.?d\.?|c\.?e\.?)?")
 _TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[-+]\d\d:?\d\d)?")
 _BC = re.compile(r"(?<![a-z])b\.? ?c\.?(?:e\.?)?$")
@@ -54,6 +54,15 @@ def _years_in(name: str) -> list[int]:
     )
     years = map(int, re.findall(r"(?<!\d)(\d{4})(?:[01]\d[0-3]\d)?(?!\d)", name))
     return list(dict.fromkeys(year for year in years if 1000 <= year <= _LATEST))
+
+
+def is_date(cell: str) -> bool:
+    """Whether a cell can hardly be anything but a date."""
+    try:
+        year = parse_year(cell) if len(cell) <= 40 else None
+    except LscError:
+        return False
+    return year is not None and not 0 <= year < 1000
 
 
 def is_short(value: object) -> bool:

@@ -16,10 +16,10 @@ from lsc_core.corpus.build import Reading, build_corpus
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.datasets import DATASETS
 from lsc_core.corpus.periods import Periods, Years, parse_periods, parse_years
-from lsc_core.corpus.readers.columns import Columns, read_rows
-from lsc_core.corpus.readers.files import File, on_disk, unzipped
+from lsc_core.corpus.readers.columns import Columns
+from lsc_core.corpus.readers.files import File, on_disk, plain_errors, printable, unzipped
 from lsc_core.corpus.readers.layouts import LAYOUTS, Options, choose_reader
-from lsc_core.corpus.readers.tables import in_memory
+from lsc_core.corpus.readers.tables import read_records
 from lsc_core.corpus.tokens import PROSE, TOKENISED
 from lsc_core.errors import LscError, check_whole, suggestion
 
@@ -71,15 +71,17 @@ def read_corpus(
     if not isinstance(source, str | os.PathLike):
         if not isinstance(source, Iterable):
             raise LscError(f"A corpus is a name, a path, a DataFrame or a list of documents, not {source!r}.")
-        return build("corpus", Reading(read_rows(*in_memory(source), columns), tokeniser, "table", Counter()))
+        return build(
+            "corpus", Reading(read_records(source, columns, "corpus"), tokeniser, "table", Counter())
+        )
 
     path, files = Path(source).expanduser(), []
     dataset = DATASETS.get(source) if isinstance(source, str) else None
-    name = str(source) if dataset else path.resolve().name
+    name = str(source) if dataset else printable(path.resolve().name)
     if dataset and starts is None and span is None and dated:
         starts = dataset.periods
     if not dataset:
-        if not path.exists():
+        if not os.path.exists(path):
             raise LscError(
                 f"There is no file or folder {str(source)!r}, and the named corpora are "
                 f"{' and '.join(DATASETS)}.{suggestion(str(source), DATASETS)}"
@@ -101,7 +103,8 @@ def read_corpus(
 def _parse_encoding(encoding: str) -> str:
     try:
         name = codecs.lookup(str(encoding)).name
-    except LookupError:
+        "a".encode(name)  # some codecs, such as hex, are not for text
+    except (LookupError, ValueError):
         raise LscError(f"There is no encoding called {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     return "utf-8-sig" if name == "utf-8" else name
 
@@ -110,5 +113,5 @@ def _sha256(file: File, named: bool) -> str:
     """Scans and other files that lie among the texts are never read, so they need no hash."""
     if not (named or file.suffix in (*LAYOUTS, ".zip")):
         return ""
-    with file.raw() as raw:
+    with plain_errors(file.path), file.raw() as raw:
         return hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload]

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import is_short, parse_year
+from lsc_core.corpus.dates import is_date, is_short, parse_year
 from lsc_core.errors import LscError, located
 
-Row = tuple[str, Sequence[Any]]
-"""Where a row is, for messages, and its cells."""
+Row = tuple[str, list[str]]
+"""Where a row is, for messages, and its cells, without spaces round them."""
 
 SAMPLE_ROWS = 200
 _MAX_EXTRA = 6
@@ -31,30 +31,32 @@ class Columns(NamedTuple):
     dated: bool
 
 
-def find_header(rows: Sequence[Sequence[Any]], columns: Columns) -> tuple[int, int]:
+def find_header(rows: Sequence[list[str]], columns: Columns) -> tuple[int, int]:
     """How much the likeliest of these rows looks like a header (0 for not at all), and its place."""
     best = (0, 0)
-    for i, (row, below) in enumerate(zip(rows, [*rows[1:], []], strict=False)):
-        cells = [str(cell).strip() for cell in row]
-        if sum(map(bool, cells)) < 2 or max(map(len, cells)) > 100 or any(map(_is_date, cells)):
+    for i, (cells, below) in enumerate(zip(rows, [*rows[1:], []], strict=False)):
+        if sum(map(bool, cells)) < 2 or max(map(len, cells)) > 100 or any(map(is_date, cells)):
             continue
         named = sum(any(_named(kind, cell) for cell in cells) for kind in ("date", "text"))
         named += sum(cell in (columns.date, columns.text) for cell in cells)
-        heads_dates = len(row) == len(below) and any(map(_is_date, below))
+        heads_dates = len(cells) == len(below) and any(map(is_date, below))
         if (score := 2 * named + heads_dates) > best[0]:
             best = (score, i)
     return best
 
 
-def read_rows(name: str, header: Sequence[Any], rows: Iterator[Row], columns: Columns) -> Iterator[Document]:
-    """Documents from any table, given as its header and its rows. An empty cell is ""."""
-    header = [str(cell).strip() for cell in header]
+def read_rows(name: str, rows: Iterator[Row], columns: Columns) -> Iterator[Document]:
+    """Documents from any table, whose first row is its header."""
+    header = [cell.strip() for cell in next(rows, ("", []))[1]]
+    if not header:
+        raise LscError(f"{name} is empty.")
     sample = list(islice(rows, SAMPLE_ROWS))
-    filled = [[row[i] for _, row in sample if i < len(row) and row[i] != ""] for i in range(len(header))]
+    filled = [[row[i] for _, row in sample if i < len(row) and row[i]] for i in range(len(header))]
     text = _column("text", columns.text, header, filled, name)
     date = _column("date", columns.date, header, filled, name) if columns.dated else None
-    if date is not None and _is_date(header[date]):
+    if date is not None and is_date(header[date]):
         raise LscError(f"{name} has no column names. Add a first row with them, such as date and text.")
+    origin = "" if date is None else f"date from column “{header[date]}”, text from column “{header[text]}”"
     others = [i for i in range(len(header)) if i not in (text, date) and header[i]]
     titles = sorted(
         (i for i in others if _named("title", header[i])), key=lambda i: "title" not in header[i].lower()
@@ -64,12 +66,12 @@ def read_rows(name: str, header: Sequence[Any], rows: Iterator[Row], columns: Co
 
     short, ancient = None, False
     for where, row in chain(sample, rows):
-        if any(str(cell).strip() for cell in row[len(header) :]):
+        if any(row[len(header) :]):
             raise LscError(
                 f"{name}, {where}: there are {len(row)} cells under {len(header)} column names. "
                 "Put quotes round a text that holds the separator."
             )
-        cells = [*(str(cell).strip() for cell in row), *[""] * len(header)]
+        cells = row + [""] * len(header)
         if cells[: len(header)] == header:  # where files were joined
             continue
         value = "" if date is None else cells[date]
@@ -80,18 +82,19 @@ def read_rows(name: str, header: Sequence[Any], rows: Iterator[Row], columns: Co
         elif year is not None and year < 1000:
             ancient = True
         source = (cells[titles[0]][:100] if titles else "") or f"{name}, {where}"
-        yield Document(year, cells[text], source, {header[i]: cells[i][:100] for i in groups[:_MAX_EXTRA]})
+        labels = {header[i]: cells[i][:100] for i in groups[:_MAX_EXTRA]}
+        yield Document(year, cells[text], source, labels, origin)
     # Among years such as -50 or 350, a bare 84 does mean 84.
     if short and not ancient:
         raise LscError(f"{short} is ambiguous. Write it in full, as in 1984 or 84 AD.")
 
 
-def _column(kind: str, given: str | None, header: list[str], filled: list[list[Any]], name: str) -> int:
+def _column(kind: str, given: str | None, header: list[str], filled: list[list[str]], name: str) -> int:
     """The one column of this kind: as given, or by its name, or else by what it holds."""
     if given is not None:
         found = [i for i, cell in enumerate(header) if cell.lower() == str(given).strip().lower()]
     else:
-        looks = _is_date if kind == "date" else _is_text
+        looks = is_date if kind == "date" else _is_text
         fitting = [i for i, cells in enumerate(filled) if 2 * sum(map(looks, cells)) > len(cells)]
         if kind == "date":
             fitting = [i for i in fitting if not _NOT_ITS_DATE.search(header[i])]
@@ -105,7 +108,7 @@ def _column(kind: str, given: str | None, header: list[str], filled: list[list[A
         problem = f"more than one possible {kind} column ({', '.join(repr(header[i]) for i in found)})"
     else:
         problem = f"no {kind} column" + (f" named {given!r}" if given is not None else "")
-    listed = ", ".join(repr(cell[:40]) for cell in header[:30]) or "none"
+    listed = ", ".join(repr(cell[:40]) for cell in header[:30])
     raise LscError(f"{name} has {problem}. Its columns are: {listed}. Choose one with --{kind}-column.")
 
 
@@ -114,19 +117,11 @@ def _named(kind: str, cell: str) -> bool:
     return len(words) <= 3 and not _NAMES[kind].isdisjoint(words)
 
 
-def _is_date(cell: object) -> bool:
-    try:
-        year = parse_year(cell) if len(str(cell)) <= 40 else None
-    except LscError:
-        return False
-    return year is not None and (year < 0 or year >= 1000)
+def _is_text(cell: str) -> bool:
+    return len(cell[:1000].split()) >= 5 and not is_date(cell)
 
 
-def _is_text(cell: object) -> bool:
-    return len(str(cell)[:1000].split()) >= 5 and not _is_date(cell)
-
-
-def _is_group(cells: list[Any]) -> bool:
+def _is_group(cells: list[str]) -> bool:
     """Whether a column holds a few labels, each used many times."""
-    labels = set(map(str, cells))
+    labels = set(cells)
     return 0 < 2 * len(labels) <= len(cells) and all(re.search(r"[^\W\d]", label) for label in labels)

@@ -12,6 +12,7 @@ from lsc_core.errors import LscError, located
 
 _NEW = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*))?")
 _DATE = re.compile(r"#\s*(?:newdoc\s+|meta::)?(?:date|year|datecreated)\s*=(.*)", re.IGNORECASE)
+_SEAM = re.compile(r"(?<=\w)[#_=+](?=[^\W\d])")  # treebanks mark the parts of a compound's lemma
 
 
 def read_conllu(
@@ -41,9 +42,10 @@ def read_conllu(
                 raise LscError(
                     f"{file.path}, line {number}: CoNLL-U has 10 tab-separated fields, not {len(fields)}."
                 )
-            elif fields[
-                0
-            ].isdigit():  # not a multiword token (1-2), whose words follow, nor an empty node (1.1)
+            # Not a multiword token (1-2), whose words follow, nor an empty node (1.1).
+            elif fields[0].isdigit():
                 form, lemma = ("-".join(field.split()) for field in fields[1:3])
-                pieces.append(f"{form}{READ_AS}{lemma}" if lemmas and lemma != "_" else form)
+                if lemmas and lemma not in ("_", ""):
+                    form += READ_AS + (lemma if lemma.isalpha() else _SEAM.sub("", lemma))
+                pieces.append(form)
                 upcoming = None

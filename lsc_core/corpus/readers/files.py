@@ -4,7 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
-import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,9 +16,19 @@ from typing import IO, Any, NamedTuple
 from lsc_core.errors import LscError
 from lsc_core.files import MANIFEST
 
-MAX_UNZIPPED = 64 * 2**30
+FREE_BYTES = 256 * 2**20
+MAX_RATIO = 100
+"""A source may unpack to FREE_BYTES plus this many times its size on disk."""
 
 _COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, NotImplementedError)
+
+
+class Allowance:
+    """The bytes that may still be unpacked. A source's files share one, so nesting gains nothing."""
+
+    def __init__(self, size: int) -> None:
+        self.left = FREE_BYTES + MAX_RATIO * size
 
 
 class File(NamedTuple):
@@ -26,81 +36,135 @@ class File(NamedTuple):
 
     path: PurePosixPath
     size: int
-    raw: Callable[[], IO[bytes]]
+    raw: Callable[[], IO[Any]]
+    allowance: Allowance
 
     @property
     def suffix(self) -> str:
         """Such as ".csv", also for a .csv.gz."""
         path = PurePosixPath(self.path.name.lower())
-        return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix
+        return PurePosixPath(path.stem if path.suffix in _COMPRESSED else path).suffix
+
+    def spend(self, size: int) -> None:
+        """Count bytes that are unpacked from this file, and refuse too many."""
+        self.allowance.left -= size
+        if self.allowance.left < 0:
+            raise LscError(
+                f"{self.path} unpacks to more than the limit, which is {MAX_RATIO} times the corpus's size "
+                f"on disk plus {FREE_BYTES // 2**20} MB. If you trust it, unpack it or save it as CSV."
+            )
 
     @contextmanager
-    def binary(self) -> Iterator[IO[bytes]]:
+    def binary(self) -> Iterator[Any]:
         """Open the file, and turn errors in reading it into plain messages."""
-        with _plain_errors(self.path), self.raw() as raw:
-            yield _COMPRESSED.get(self.path.suffix.lower(), lambda file: file)(raw)
+        with plain_errors(self.path, ValueError):  # from a zip's names or offsets
+            raw = self.raw()
+        with plain_errors(self.path), raw:
+            unpack = _COMPRESSED.get(self.path.suffix.lower())
+            yield io.BufferedReader(_Metered(unpack(raw), self.spend), 2**16) if unpack else raw
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[IO[str]]:
         """Open the file as text."""
         try:
             with self.binary() as binary, io.TextIOWrapper(binary, encoding) as text:
+                # UTF-16 without a byte order mark decodes without error, as letters between NULs.
+                start = binary.peek(1000)[:1000].decode(encoding, "ignore")
+                if start.count("\0") > 1 + len(start) // 20:
+                    raise UnicodeError
                 yield text
         except UnicodeError as error:
             raise LscError(
                 f"{self.path} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or name its "
-                "encoding, as in --encoding cp1252 or --encoding utf-16."
+                "encoding, as in --encoding cp1252 (Excel's plain CSV) or --encoding utf-16-le."
             ) from error
+
+    def archive(self, binary: IO[bytes]) -> zipfile.ZipFile:
+        """The open file as a zip, if it is safe to unpack."""
+        with plain_errors(self.path, ValueError):
+            archive = zipfile.ZipFile(binary)
+        for member in archive.infolist():
+            # zipfile stops at a member's stated size only with these two methods.
+            if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise LscError(f"{self.path} has a password or an unusual compression. Unpack it first.")
+            self.spend(member.file_size)
+        return archive
+
+
+class _Metered(io.RawIOBase):
+    """A stream that reports how much is read from it."""
+
+    def __init__(self, stream: Any, spend: Callable[[int], None]) -> None:
+        self.stream, self.spend = stream, spend
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.spend(size := self.stream.readinto(buffer))
+        return size
 
 
 def on_disk(top: Path) -> list[File]:
     """The file `top`, or the files under it, less hidden ones and our own earlier results."""
-    if not top.is_dir():
-        return [_file(top, top.parent)]
-    found = []
-    for folder, folders, names in os.walk(top):
-        folders[:] = [
-            name for name in folders if not _is_junk(name) and not Path(folder, name, MANIFEST).exists()
-        ]
-        found += [_file(Path(folder, name), top) for name in names if not _is_junk(name)]
-    return sorted(found)
+    with plain_errors(top.name):
+        paths = list(_walk(top)) if top.is_dir() else [top]
+        sizes = [path.stat().st_size for path in paths]
+    base, allowance = top if top.is_dir() else top.parent, Allowance(sum(sizes))
+    files = [
+        File(
+            PurePosixPath(printable(path.relative_to(base).as_posix())),
+            size,
+            partial(path.open, "rb"),
+            allowance,
+        )
+        for path, size in zip(paths, sizes, strict=True)
+    ]
+    return sorted(files, key=lambda file: file.path)
 
 
 def unzipped(files: list[File], stack: ExitStack) -> list[File]:
     """The files, with each zip replaced by its members. Nothing is written to disk."""
-    found = []
-    for file in files:
-        if file.suffix != ".zip":
-            found.append(file)
-            continue
-        with _plain_errors(file.path):
-            archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(file.raw())))
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED:
-            raise LscError(f"{file.path} unpacks to more than the limit of {MAX_UNZIPPED // 2**30} GB.")
+    found = [file for file in files if file.suffix != ".zip"]
+    for file in (file for file in files if file.suffix == ".zip"):
+        with plain_errors(file.path):
+            archive = file.archive(stack.enter_context(file.raw()))
         for member in archive.infolist():
-            path = file.path.with_suffix("") / member.filename.lstrip("/")
-            if member.flag_bits & 1:
-                raise LscError(f"{file.path} is protected by a password. Unpack it first.")
-            if not member.is_dir() and not any(map(_is_junk, path.parts)):
-                found.append(File(path, member.file_size, partial(archive.open, member)))
+            name = member.filename.replace("\\", "/").lstrip("/")  # PowerShell writes backslashes
+            path = file.path.with_suffix("") / name
+            if name and not name.endswith("/") and not any(map(_is_junk, path.parts)):
+                found.append(File(path, member.file_size, partial(archive.open, member), file.allowance))
     return sorted(found, key=lambda file: file.path)
 
 
-def _file(path: Path, top: Path) -> File:
-    relative = PurePosixPath(path.relative_to(top).as_posix())
-    with _plain_errors(relative):
-        return File(relative, path.stat().st_size, lambda: path.open("rb"))
+def printable(text: str) -> str:
+    """Without the half characters of undecodable file names and cut JSON, which cannot be written out."""
+    return text if text.isascii() else re.sub(r"[\ud800-\udfff]", "\ufffd", text)
+
+
+@contextmanager
+def plain_errors(path: object, *damage: type[Exception]) -> Iterator[None]:
+    """Turn errors in reading into messages. `damage` adds to the errors that mean a damaged file."""
+    try:
+        yield
+    except LscError:
+        raise
+    except _DAMAGE + damage as error:
+        reason = " ".join(str(error).split())[:100]
+        raise LscError(f"{path} is damaged, or is not what its name says ({reason}).") from error
+    except OSError as error:
+        raise LscError(f"Cannot read {error.filename or path}: {error.strerror or error}.") from error
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in folder.iterdir():
+        if _is_junk(path.name):
+            continue
+        if not path.is_dir():
+            yield path
+        elif not path.is_symlink() and not (path / MANIFEST).exists():
+            yield from _walk(path)
 
 
 def _is_junk(name: str) -> bool:
     return name.startswith((".", "~$")) or name in {"__MACOSX", "Thumbs.db", "desktop.ini"}
-
-
-@contextmanager
-def _plain_errors(path: PurePosixPath) -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise LscError(f"{path} is damaged ({error}). Fetch it again.") from error
-    except (OSError, NotImplementedError) as error:
-        raise LscError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error

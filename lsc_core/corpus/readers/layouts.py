@@ -1,5 +1,6 @@
 """Work out what a file or folder holds, and choose its reader."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
@@ -10,10 +11,10 @@ from typing import NamedTuple
 from lsc_core.corpus.build import Document, Reading
 from lsc_core.corpus.dates import year_in_name
 from lsc_core.corpus.readers import coha
-from lsc_core.corpus.readers.columns import Columns, read_rows
+from lsc_core.corpus.readers.columns import Columns
 from lsc_core.corpus.readers.conllu import read_conllu
 from lsc_core.corpus.readers.files import File
-from lsc_core.corpus.readers.tables import TABLES, read_tables
+from lsc_core.corpus.readers.tables import TABLES, read_table
 from lsc_core.corpus.readers.tei import read_tei
 from lsc_core.corpus.tokens import ANNOTATED, LINES, PROSE, TOKENISED
 from lsc_core.errors import LscError
@@ -26,7 +27,7 @@ LAYOUTS = dict.fromkeys(TABLES, "table") | {
     ".tei": "tei",
 }
 """What each suffix is read as."""
-_UNREADABLE = {".xls", ".ods", ".pdf", ".doc", ".docx", ".tar", ".tgz", ".7z", ".rar"}
+_UNREADABLE = re.compile(r"\.(xls[mb]?|od[st]|numbers|pdf|docx?|rtf|epub|tar|tgz|7z|rar)")
 
 
 class Options(NamedTuple):
@@ -44,12 +45,8 @@ def choose_reader(files: list[File], name: str, alone: bool, options: Options) -
     """A reading of the files. `alone` means that the user named this one file."""
     dropped: Counter[str] = Counter()
     if coha.is_coha(files):
-        return Reading(
-            coha.read_coha(files, name, options.genres, options.years, dropped),
-            coha.TOKENISER,
-            "coha",
-            dropped,
-        )
+        texts = coha.read_coha(files, name, options.genres, options.years, dropped)
+        return Reading(texts, coha.TOKENISER, "coha", dropped)
     if halves := _semeval_halves(files):
         return Reading(_read_semeval(halves, options.encoding), TOKENISED, "semeval", dropped)
 
@@ -65,12 +62,11 @@ def choose_reader(files: list[File], name: str, alone: bool, options: Options) -
             return year_in_name(PurePosixPath(*file.path.parts[common:])) if options.columns.dated else None
 
         if layout == "table":
-            for table in read_tables(file, options.encoding, options.columns, dropped):
-                yield from read_rows(*table, options.columns)
+            yield from read_table(file, options.encoding, options.columns, dropped)
         elif layout == "conllu":
             yield from read_conllu(file, options.encoding, options.lemmas, year)
         elif layout == "tei":
-            yield from read_tei(file, year)
+            yield from read_tei(file, year, dropped)
         else:
             with file.text(options.encoding) as text:
                 if layout == "text":
@@ -78,21 +74,18 @@ def choose_reader(files: list[File], name: str, alone: bool, options: Options) -
                 while block := text.read(2**18) + text.readline():
                     yield Document(None, block)
 
-    tokeniser = (
-        ANNOTATED
-        if layout == "conllu"
-        else TOKENISED
-        if options.tokenised
-        else LINES
-        if layout == "lines"
-        else PROSE
-    )
+    tokeniser = TOKENISED if options.tokenised else LINES if layout == "lines" else PROSE
+    tokeniser = ANNOTATED if layout == "conllu" else tokeniser
     return Reading(chain.from_iterable(map(read, files)), tokeniser, layout, dropped)
 
 
 def _layout(files: list[File], name: str, alone: bool, dated: bool) -> str:
     """The kind of file that holds the most bytes, so that a README or a list of titles does not decide."""
-    if alone and files[0].suffix not in _UNREADABLE and LAYOUTS.get(files[0].suffix, "text") == "text":
+    if (
+        alone
+        and not _UNREADABLE.fullmatch(files[0].suffix)
+        and LAYOUTS.get(files[0].suffix, "text") == "text"
+    ):
         return "table" if dated else "lines"  # spreadsheets save tab-separated tables as .txt
     sizes: Counter[str] = Counter()
     for file in files:
@@ -100,7 +93,8 @@ def _layout(files: list[File], name: str, alone: bool, dated: bool) -> str:
             sizes[LAYOUTS[file.suffix]] += file.size
     if not sizes:
         raise LscError(
-            f"{name} holds nothing that can be read. The formats are {', '.join(LAYOUTS)}, and zips of them."
+            f"{name} holds nothing that can be read. The formats are {', '.join(LAYOUTS)}, and zips of them, "
+            "but not zips within zips."
         )
     return sizes.most_common(1)[0][0]
 

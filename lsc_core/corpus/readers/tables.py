@@ -1,54 +1,58 @@
-"""Tables in any format, as a name, a header and rows."""
+"""Tables in any format, as documents."""
 
 import csv
 import io
 import json
-import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice, tee
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from lsc_core.corpus.readers.columns import SAMPLE_ROWS, Columns, Row, find_header
-from lsc_core.corpus.readers.files import File
-from lsc_core.errors import LscError
-
-Table = tuple[str, Sequence[Any], Iterator[Row]]
+from lsc_core.corpus.build import Document
+from lsc_core.corpus.dates import is_date
+from lsc_core.corpus.readers.columns import SAMPLE_ROWS, Columns, Row, find_header, read_rows
+from lsc_core.corpus.readers.files import File, plain_errors, printable
+from lsc_core.errors import LscError, located
 
 TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
-_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")  # JSON cut within an emoji; it cannot be written out
 _TOP = 50  # rows in which to look for the header
 
 
-def read_tables(file: File, encoding: str, columns: Columns, dropped: Counter[str]) -> Iterator[Table]:
-    """The file's table, or one for each sheet of a workbook. Read each before asking for the next."""
+def read_table(file: File, encoding: str, columns: Columns, dropped: Counter[str]) -> Iterator[Document]:
+    """A document for each row of the file's table, or of a workbook's tables."""
     name = str(file.path)
     if file.suffix in (".xlsx", ".parquet"):
-        with file.binary() as binary:
-            yield from (
-                _sheets(binary, name, columns, dropped)
-                if file.suffix == ".xlsx"
-                else [_parquet(binary, name)]
-            )
+        # Both libraries raise errors of any kind for a damaged file.
+        with file.binary() as stream, plain_errors(name, Exception):
+            binary = stream if stream.seekable() else io.BytesIO(stream.read())
+            if file.suffix == ".xlsx":
+                yield from _read_sheets(file, binary, columns, dropped)
+            else:
+                yield from read_records(_parquet(file, binary), columns, name)
     else:
         with file.text(encoding) as text:
-            yield _json(text, name) if "json" in file.suffix else _csv(text, name, columns)
+            if "json" in file.suffix:
+                yield from read_records(_json(text, name), columns, name)
+            else:
+                yield from read_rows(name, _csv(text, name, columns), columns)
 
 
-def in_memory(source: pd.DataFrame | Iterable[Any], name: str = "corpus") -> Table:
-    """A DataFrame, or any iterable of dicts or of (date, text) pairs."""
+def read_records(source: pd.DataFrame | Iterable[Any], columns: Columns, name: str) -> Iterator[Document]:
+    """Documents from a DataFrame, or from any iterable of dicts or of (date, text) pairs."""
     if isinstance(source, pd.DataFrame):
         if isinstance(source.index, pd.DatetimeIndex) or any(source.index.names):
             source = source.reset_index(allow_duplicates=True)
-        return name, list(source.columns), _numbered(source.itertuples(index=False, name=None))
-    records = iter(source)
-    sample = list(islice(records, SAMPLE_ROWS))
-    header = list(dict.fromkeys(key for record in sample for key in _as_dict(record)))
-    return name, header, _numbered(map(_as_dict(record).get, header) for record in chain(sample, records))
+        header, rows = list(source.columns), source.itertuples(index=False, name=None)
+    else:
+        records = map(_as_dict, source)
+        sample = list(islice(records, SAMPLE_ROWS))
+        header = list(dict.fromkeys(chain(*sample)))
+        rows = (map(record.get, header) for record in chain(sample, records))
+    return read_rows(name, chain([("", [printable(str(cell)) for cell in header])], _numbered(rows)), columns)
 
 
 def _as_dict(record: Any) -> Mapping[str, Any]:
@@ -62,106 +66,143 @@ def _as_dict(record: Any) -> Mapping[str, Any]:
 
 
 def _numbered(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
-    """The rows that are not blank. A list of words becomes a text, and a list of such lists, lines."""
-
-    def plain(cell: Any) -> Any:
-        if isinstance(cell, list | tuple | np.ndarray):
-            nested = len(cell) and not isinstance(cell[0], str)
-            return ("\n" if nested else " ").join(str(plain(part)) for part in cell)
-        if isinstance(cell, bytes):
-            raise LscError("A cell holds bytes. Decode it to text first.")
-        if isinstance(cell, str):
-            return cell if cell.isascii() else _HALF_CHARACTER.sub("\ufffd", cell)
-        return "" if pd.isna(cell) is True else cell
-
+    """The rows that are not blank, with their cells as strings."""
     for number, row in enumerate(rows, 1):
-        cells = list(map(plain, row))
-        if any(str(cell).strip() for cell in cells):
+        if any(cells := [_string(cell).strip() for cell in row]):
             yield f"row {number}", cells
 
 
-def _csv(text: IO[str], name: str, columns: Columns) -> Table:
+def _string(cell: Any) -> str:
+    """A list of words becomes a text, and a list of such lists, lines."""
+    if isinstance(cell, str):
+        return printable(cell)
+    if isinstance(cell, list | tuple | np.ndarray):
+        return ("\n" if len(cell) and not isinstance(cell[0], str) else " ").join(map(_string, cell))
+    if isinstance(cell, bytes):
+        raise LscError("A cell holds bytes. Decode it to text first.")
+    return "" if cell is None or pd.isna(cell) is True else str(cell)
+
+
+def _csv(text: IO[str], name: str, columns: Columns) -> Iterator[Row]:
+    """The rows from the header on, by the separator that gives the likeliest header."""
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole book
     start = text.read(2**20) + text.readline()
     headers = {}
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(start), delimiter=delimiter, skipinitialspace=True)
-        headers[delimiter] = find_header(
-            [row for row in islice(reader, _TOP) if "".join(row).strip()], columns
-        )
+        top = [cells for row in islice(reader, _TOP) if any(cells := [cell.strip() for cell in row])]
+        score, place = find_header(top, columns)
+        headers[delimiter] = score, place, len(top[place]) if top else 0
     delimiter = max(headers, key=lambda delimiter: headers[delimiter][0])
-    rows = islice(_csv_rows(chain(io.StringIO(start), text), delimiter, name), headers[delimiter][1], None)
-    return name, next(rows, ("", []))[1], rows
+    _, place, width = headers[delimiter]
+    return islice(_csv_rows(chain(io.StringIO(start), text), delimiter, width, name), place, None)
 
 
-def _csv_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Row]:
+def _csv_rows(lines: Iterator[str], delimiter: str, width: int, name: str) -> Iterator[Row]:
+    number = 1
+    while line := next(lines, ""):
+        row, where = line.split(delimiter), f"line {number}"
+        if '"' in line:
+            lines, *copies = tee(lines, 3)
+            with located(f"{name}, {where}"):
+                row, more = _quoted_row(line, delimiter, width, copies.pop(), copies.pop())
+            number += len(list(islice(lines, more)))
+        if any(cells := [cell.strip() for cell in row]):
+            yield where, cells
+        number += 1
+
+
+def _quoted_row(
+    line: str, delimiter: str, width: int, following: Iterator[str], again: Iterator[str]
+) -> tuple[list[str], int]:
+    """The cells of a line that holds a quotation mark, and how many of the following lines they take."""
     # Strict, because a stray quote would otherwise swallow the following rows in silence.
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-    line = 1
+    reader = csv.reader(chain([line], following), delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
-        for row in reader:
-            if any(cell.strip() for cell in row):
-                yield f"line {line}", row
-            line = reader.line_num + 1
-    except csv.Error as error:
+        cells = next(reader)
+    except csv.Error:
+        cells = []
+    # Files with tabs or bars often have no quoting. The mark is then only text, and each line is a row.
+    if delimiter in "\t|" and len(plain := line.split(delimiter)) == width:
+        below = islice(again, reader.line_num + (-1 if cells else 1))
+        rows = [other.split(delimiter) for other in below if other.strip()]
+        if all(len(row) > 1 for row in rows) and (
+            len(cells) != width or any(_shape(row) == _shape(plain) for row in rows)
+        ):
+            return plain, 0
+    if not cells:
         raise LscError(
-            f"{name}, line {line}: a quotation mark is not closed or not doubled. Put the whole cell "
-            'in quotes and write each quote inside it as "".'
-        ) from error
+            "a quotation mark is not closed or not doubled. Put the whole cell in quotes and write each "
+            'quote inside it as "".'
+        )
+    return cells, reader.line_num - 1
 
 
-def _json(text: IO[str], name: str) -> Table:
+def _shape(row: list[str]) -> list[bool]:
+    """What tells a row from an indented or numbered line within a text."""
+    return [bool(row[0].strip()), *map(is_date, row)]
+
+
+def _json(text: IO[str], name: str) -> Iterator[Any]:
     """An object to a line, or one array of objects."""
+    for number, line in enumerate(text, 1):
+        if not line.strip():
+            continue
+        is_array = line.lstrip().startswith("[")
+        source = line + text.read() if is_array else line
+        try:
+            value = json.loads(source)
+        except (ValueError, RecursionError) as error:
+            number += getattr(error, "lineno", 1) - 1 if is_array else 0
+            raise LscError(
+                f"{name}, line {number}: expected one JSON object to a line, or one array of them "
+                f"({getattr(error, 'msg', error)})."
+            ) from error
+        yield from value if is_array else [value]
 
-    def records() -> Iterator[Any]:
-        for number, line in enumerate(text, 1):
-            whole = line.lstrip().startswith("[")
-            try:
-                if line.strip():
-                    yield from json.loads(line + text.read()) if whole else [json.loads(line)]
-            except (json.JSONDecodeError, RecursionError) as error:
-                raise LscError(
-                    f"{name}, line {number}: expected one JSON object to a line ({error})."
-                ) from error
 
-    return in_memory(records(), name)
-
-
-def _parquet(binary: IO[bytes], name: str) -> Table:
+def _parquet(file: File, binary: IO[bytes]) -> Iterator[dict[str, Any]]:
     import pyarrow.parquet
 
-    try:
-        table = pyarrow.parquet.ParquetFile(binary)
-    except pyarrow.ArrowException as error:
-        raise LscError(f"{name} is not a Parquet file, or is damaged.") from error
-    return in_memory((row for batch in table.iter_batches(1000) for row in batch.to_pylist()), name)
+    table = pyarrow.parquet.ParquetFile(binary)
+    groups = map(table.metadata.row_group, range(table.num_row_groups))
+    chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
+    sizes = [chunk.total_uncompressed_size + 8 * chunk.num_values for chunk in chunks]
+    file.spend(sum(sizes))
+    # A value that is stored once may fill every row, so one batch must not be able to pass the limit.
+    for batch in table.iter_batches(int(np.clip(file.allowance.left // max([1, *sizes]), 1, 1000))):
+        file.spend(batch.nbytes)
+        yield from batch.to_pylist()
 
 
-def _sheets(binary: IO[bytes], name: str, columns: Columns, dropped: Counter[str]) -> Iterator[Table]:
+def _read_sheets(
+    file: File, binary: IO[bytes], columns: Columns, dropped: Counter[str]
+) -> Iterator[Document]:
     """Every sheet whose header is as convincing as the best one's."""
     import openpyxl
 
-    sheets = []
-    with warnings.catch_warnings(action="ignore"):  # about styles and other things that we do not read
-        try:
-            workbook = openpyxl.load_workbook(binary, read_only=True, data_only=True)
-        except KeyError as error:
-            raise LscError(f"{name} is not an Excel workbook.") from error
-    for sheet in workbook.worksheets:
+    def values(sheet: Any) -> Iterator[tuple[Any, ...]]:
         sheet.reset_dimensions()  # some programs record them wrongly, which would cut the table short
-        rows = _numbered(sheet.iter_rows(values_only=True))
-        top = list(islice(rows, _TOP))
-        width = max((len(row) for _, row in top), default=0)
-        score, place = find_header([[*row, *[""] * (width - len(row))] for _, row in top], columns)
-        if top:
-            header = top[place][1]
-            below = _cropped(chain(top[place + 1 :], rows), len(header))
-            sheets.append((score, (f"{name}, sheet {sheet.title}", header, below)))
-    best = max((score for score, _ in sheets), default=0)
-    dropped["sheets without the table"] += sum(score < best for score, _ in sheets)
-    yield from (table for score, table in sheets if score == best)
+        for row in sheet.iter_rows(values_only=True):
+            # Empty rows and repeated texts take no room in the file.
+            file.spend(100 + sum(len(cell) if isinstance(cell, str) else 1 for cell in row))
+            yield row
 
-
-def _cropped(rows: Iterator[Row], width: int) -> Iterator[Row]:
-    """Cells cannot spill over as in a CSV file, so anything beside the table is only a note."""
-    return ((where, row[:width]) for where, row in rows)
+    file.archive(binary)  # a workbook is a zip
+    with warnings.catch_warnings(action="ignore"):  # about styles and other things that we do not read
+        workbook = openpyxl.load_workbook(binary, read_only=True, data_only=True)
+    sheets = []
+    for sheet in workbook.worksheets:
+        rows = _numbered(values(sheet))
+        if top := list(islice(rows, _TOP)):
+            width = max(len(row) for _, row in top)
+            score, place = find_header([row + [""] * (width - len(row)) for _, row in top], columns)
+            sheets.append((score, sheet.title, len(top[place][1]), chain(top[place:], rows)))
+    best = max((score for score, *_ in sheets), default=0)
+    for score, title, width, table in sheets:
+        if score < best:
+            dropped["sheets without the table"] += 1
+        else:
+            # Cells cannot spill over as in a CSV file, so anything beside the table is only a note.
+            cropped = ((where, row[:width]) for where, row in table)
+            yield from read_rows(f"{file.path}, sheet {title}", cropped, columns)
