@@ -94,6 +94,11 @@ def test_the_table_searches_sorts_and_links(page, out):
     expect(page.locator("#word0 h3")).to_be_in_viewport()
 
 
+def test_it_says_which_columns_were_read(page):
+    expect(page.locator("#trust")).to_contain_text("120 documents: date from column “date”, text from column")
+    expect(page.locator("main")).not_to_contain_text("too small")
+
+
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -58,7 +58,10 @@ def cautions(analysis: Analysis) -> list[str]:
         )
     for name, mix in audit.mixes(corpus).items():
         shift, a, b = audit.largest_shift(mix)
-        advice = f"A word may differ for that alone. To allow for it, use --stratify {shlex.quote(name)}."
+        advice = (
+            f"A word may differ for that alone. --stratify {shlex.quote(name)} allows for it, but hides any "
+            "change that goes with the shift."
+        )
         if breaks := audit.clean_breaks(mix):
             notes.append(
                 f"No value of “{name}” occurs both before and after {listing(breaks)}. A change there cannot "
@@ -66,7 +69,7 @@ def cautions(analysis: Analysis) -> list[str]:
             )
         elif shift >= _LARGE_SHIFT:
             notes.append(
-                f"The mix of “{name}” shifts: {shift:.0f}% of period {b} is unlike period {a} in this. "
+                f"The mix of “{name}” shifts: periods {a} and {b} have {100 - shift:.0f}% of it in common. "
                 + ("The test allows for that." if name == analysis.detector.stratify else advice)
             )
     return notes
@@ -78,7 +81,7 @@ def power(analysis: Analysis) -> str:
     if table.empty:
         return "There are too few ordinary words to plant changes in, so we cannot say what would be missed."
     found, words = table["found"], table["words"]
-    reliable = found.index[(found >= 0.5)[::-1].cummin()[::-1]]
+    reliable = found.index[(found > 0.5)[::-1].cummin()[::-1]]
     planted = (
         f"We gave {words.sum():,} unchanged words a second, unrelated sense in half of their later uses, "
         f"and {found @ words / words.sum():.0%} were then called changed."
@@ -86,6 +89,12 @@ def power(analysis: Analysis) -> str:
     if not len(reliable):
         return f"{planted} Most were missed even among frequent words, so “not changed” says little here."
     return f"{planted} From about {reliable[0]:,} uses up, most were found. A subtler change takes more."
+
+
+def misses_most(analysis: Analysis) -> bool:
+    """Whether so few planted changes are found that the reader must be told at once."""
+    table = analysis.power_table
+    return bool(table.empty or table["found"] @ table["words"] < table["words"].sum() / 3)
 
 
 def verdict(analysis: Analysis, word: str) -> str:
