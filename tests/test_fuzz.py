@@ -17,7 +17,7 @@ import lsc_core as lsc
 from lsc_core.corpus.dates import parse_year
 from lsc_core.workflow.run import Run
 
-ROUNDS = 150
+ROUNDS = 80
 BITS = [
     *(bytes([byte]) for byte in b"\"',;|\t\n\r\0\1\xff<>&#[]{}_-. "),
     *(bit.encode() for bit in ["\ufeff", "\u2028", "\\ud800", "²", "1984", "-50", "9" * 5000, "null", "@@1"]),

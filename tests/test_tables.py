@@ -79,6 +79,11 @@ def test_plain_text_has_a_sentence_to_a_line(read):
     assert sentences_of(corpus) == [["one", "two"], ["three", "four"], ["three", "four"]]
 
 
+def test_one_plain_text_has_no_dates(read):
+    with pytest.raises(lsc.LscError, match="Put plain texts in a folder"):
+        read(f"{A}\n{B}\n", "novel.txt")
+
+
 def test_a_missing_file():
     with pytest.raises(lsc.LscError, match="Did you mean 'sotu'"):
         lsc.read_corpus("sotus")

@@ -91,7 +91,7 @@ def build_corpus(
         dropped["documents repeated within a period"] = len(dates) - len(kept)
     if not np.array_equal(kept, np.arange(len(dates))):
         stream, bounds = gather(stream, bounds, kept)
-    documents = [documents[i] for i in kept]
+    documents = [documents[i] for i in kept.tolist()]
 
     words, split, split_bounds, cases = _split_pieces(pieces, reading.tokeniser)
     # NumPy asks for huge pages, and so fills a large array much faster than numba would.
@@ -143,19 +143,20 @@ def _encode(
 ) -> tuple[list[str], np.ndarray, np.ndarray, list[Document]]:
     """The distinct pieces, the text as places among them, its offsets, and the hashed documents."""
     number: defaultdict[str, int] = defaultdict(count().__next__)
-    parts, bounds, hashed = [np.empty(0, np.int32)], [0], []
+    parts, bounds, hashed, end = [np.empty(0, np.int32)], [0], [], f" {PASSAGE_END} "
 
     with progress(f"Reading {name}", unit=" tokens") as bar:
         for batch in _batches(documents):
             # Arrow splits and numbers the pieces several times faster than Python.
-            texts = (f" {PASSAGE_END} ".join([*tokeniser.passages(d.text.strip()), ""]) for d in batch)
+            texts = (end.join([*tokeniser.passages(document.text.strip()), ""]) for document in batch)
             encoded = [text.strip().encode(errors="replace") for text in texts]
             lists = pyarrow.compute.utf8_split_whitespace(pyarrow.array(encoded, pyarrow.large_string()))
             pieces, ends = lists.flatten().dictionary_encode(), lists.offsets.to_pylist()
             known = np.fromiter(map(number.__getitem__, pieces.dictionary.to_pylist()), np.int32)
             numbers = known[pieces.indices.to_numpy()]
-            for document, (a, b) in zip(batch, pairwise(ends), strict=True):
-                hashed.append(document._replace(text=hashlib.sha256(numbers[a:b]).hexdigest()))
+            for (year, _, source, columns, origin), (a, b) in zip(batch, pairwise(ends), strict=True):
+                sha = hashlib.sha256(numbers[a:b]).hexdigest()
+                hashed.append(Document(year, sha, source, columns, origin))
                 bounds.append(bounds[-1] + b - a)
             parts.append(numbers)
             bar.update(len(numbers))

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from lsc_core.errors import LscError
@@ -17,13 +18,18 @@ _FOUR_DIGITS = re.compile(r"(?<!\d)(?<!\dt)(?:^-)?\d{4}(?!\d)")
 
 def parse_year(value: object) -> int | None:
     """The year, or None for a blank or a note such as "undated". Day and month may be in any order."""
-    text = " ".join(str(value).lower().split())
+    return _parse(str(value))
+
+
+@lru_cache(2**16)  # a table has far more rows than dates
+def _parse(value: str) -> int | None:
+    text = " ".join(value.lower().split())
     if not re.search(r"\d", text) or text.startswith("0000-00-00"):  # a database's "no date"
         return None
     year = _year(text)
     if year is None or abs(year) > 9999 or year > _LATEST:
         raise LscError(
-            f"the date {str(value)[:40]!r} does not hold one clear year. Write the year in full, "
+            f"the date {value[:40]!r} does not hold one clear year. Write the year in full, "
             "as in 1984 or 1984-03-02."
         )
     return year
@@ -65,9 +71,9 @@ def is_date(cell: str) -> bool:
     return year is not None and not 0 <= year < 1000
 
 
-def is_short(value: object) -> bool:
+def is_short(value: str) -> bool:
     """Whether this is a bare year such as 84, which may or may not mean 1984."""
-    return bool(re.fullmatch(r"\d\d?(?:[.,]0+)?", str(value).strip()))
+    return bool(re.fullmatch(r"\d\d?(?:[.,]0+)?", value.strip()))
 
 
 def _year(text: str) -> int | None:

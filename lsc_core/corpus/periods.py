@@ -73,7 +73,7 @@ def _choose(years: np.ndarray, sizes: np.ndarray) -> tuple[int, ...]:
     """The narrowest round width that gives at most seven periods; thin ones join a neighbour."""
     if years.min() == years.max():
         raise LscError(
-            f"There is only one period: all {len(years):,} documents ({sizes.sum():,} tokens) are from "
+            f"There is only one period: every document ({len(years):,}, with {sizes.sum():,} tokens) is from "
             f"{years[0]}. Change needs at least two."
         )
     for width in _WIDTHS:

@@ -77,7 +77,6 @@ def read_corpus(
 
     path, files = Path(source).expanduser(), []
     dataset = DATASETS.get(source) if isinstance(source, str) else None
-    name = str(source) if dataset else printable(path.resolve().name)
     if dataset and starts is None and span is None and dated:
         starts = dataset.periods
     if not dataset:
@@ -87,6 +86,7 @@ def read_corpus(
                 f"{' and '.join(DATASETS)}.{suggestion(str(source), DATASETS)}"
             )
         files = on_disk(path)
+    name = str(source) if dataset else printable(path.resolve().name)
 
     def read() -> Corpus:
         if dataset:

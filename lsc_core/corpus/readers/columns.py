@@ -105,10 +105,14 @@ def _column(kind: str, given: str | None, header: list[str], filled: list[list[s
     if len(found) == 1:
         return found[0]
     if found:
-        problem = f"more than one possible {kind} column ({', '.join(repr(header[i]) for i in found)})"
+        problem = (
+            f"more than one possible {kind} column ({', '.join(repr(header[i][:40]) for i in found[:30])})"
+        )
     else:
         problem = f"no {kind} column" + (f" named {given!r}" if given is not None else "")
     listed = ", ".join(repr(cell[:40]) for cell in header[:30])
+    if not found and given is None and name.lower().endswith((".txt", ".md")):
+        raise LscError(f"{name} has {problem}. Put plain texts in a folder, with a year in each one's name.")
     raise LscError(f"{name} has {problem}. Its columns are: {listed}. Choose one with --{kind}-column.")
 
 

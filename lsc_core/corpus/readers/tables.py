@@ -16,7 +16,7 @@ from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import is_date
 from lsc_core.corpus.readers.columns import SAMPLE_ROWS, Columns, Row, find_header, read_rows
 from lsc_core.corpus.readers.files import File, plain_errors, printable
-from lsc_core.errors import LscError, located
+from lsc_core.errors import LscError
 
 TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
 _TOP = 50  # rows in which to look for the header
@@ -104,8 +104,12 @@ def _csv_rows(lines: Iterator[str], delimiter: str, width: int, name: str) -> It
         row, where = line.split(delimiter), f"line {number}"
         if '"' in line:
             lines, *copies = tee(lines, 3)
-            with located(f"{name}, {where}"):
-                row, more = _quoted_row(line, delimiter, width, copies.pop(), copies.pop())
+            row, more = _quoted_row(line, delimiter, width, copies.pop(), copies.pop())
+            if not row:
+                raise LscError(
+                    f"{name}, {where}: a quotation mark is not closed or not doubled. Put the whole cell "
+                    'in quotes and write each quote inside it as "".'
+                )
             number += len(list(islice(lines, more)))
         if any(cells := [cell.strip() for cell in row]):
             yield where, cells
@@ -115,7 +119,7 @@ def _csv_rows(lines: Iterator[str], delimiter: str, width: int, name: str) -> It
 def _quoted_row(
     line: str, delimiter: str, width: int, following: Iterator[str], again: Iterator[str]
 ) -> tuple[list[str], int]:
-    """The cells of a line that holds a quotation mark, and how many of the following lines they take."""
+    """The cells of a line with a quotation mark (none if it is faulty), and how many more lines they take."""
     # Strict, because a stray quote would otherwise swallow the following rows in silence.
     reader = csv.reader(chain([line], following), delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
@@ -130,11 +134,6 @@ def _quoted_row(
             len(cells) != width or any(_shape(row) == _shape(plain) for row in rows)
         ):
             return plain, 0
-    if not cells:
-        raise LscError(
-            "a quotation mark is not closed or not doubled. Put the whole cell in quotes and write each "
-            'quote inside it as "".'
-        )
     return cells, reader.line_num - 1
 
 
