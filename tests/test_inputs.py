@@ -11,7 +11,7 @@ from lsc_core.workflow import findings
 def test_a_handful_of_documents_has_no_power_curve():
     analysis = lsc.Analysis(topic_documents(years=(1950, 1960), documents=1, sentences=600), threads=1)
     assert "too few ordinary words" in findings.power(analysis)
-    assert findings.misses_most(analysis)
+    assert "easily missed" in findings.summary(analysis)
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_the_table_searches_sorts_and_links(page, out):
 
 def test_it_says_which_columns_were_read(page):
     expect(page.locator("#trust")).to_contain_text("120 documents: date from column “date”, text from column")
-    expect(page.locator("main")).not_to_contain_text("too small")
+    expect(page.locator(".finding").first).not_to_contain_text("easily missed")
 
 
 def test_it_fits_a_phone(page):

@@ -29,6 +29,9 @@ def summary(analysis: Analysis) -> str:
         text += f" Flagged as a likely artefact, such as a name or a fixed phrase: {flagged:,} of these."
     if len(clean):
         text += f" The largest changes{' among the rest' if flagged else ''}: {listing(clean[:10])}."
+    trials = analysis.power_table
+    if 3 * (trials["found"] @ trials["words"]) <= trials["words"].sum():
+        text += " Real changes are easily missed in this corpus, so “not changed” says little."
     return text
 
 
@@ -69,7 +72,7 @@ def cautions(analysis: Analysis) -> list[str]:
             )
         elif shift >= _LARGE_SHIFT:
             notes.append(
-                f"The mix of “{name}” shifts: periods {a} and {b} have {100 - shift:.0f}% of it in common. "
+                f"The mix of “{name}” shifts: periods {a} and {b} have {100 - shift:z.0f}% of it in common. "
                 + ("The test allows for that." if name == analysis.detector.stratify else advice)
             )
     return notes
@@ -87,14 +90,8 @@ def power(analysis: Analysis) -> str:
         f"and {found @ words / words.sum():.0%} were then called changed."
     )
     if not len(reliable):
-        return f"{planted} Most were missed even among frequent words, so “not changed” says little here."
+        return f"{planted} Half or more were missed even among frequent words."
     return f"{planted} From about {reliable[0]:,} uses up, most were found. A subtler change takes more."
-
-
-def misses_most(analysis: Analysis) -> bool:
-    """Whether so few planted changes are found that the reader must be told at once."""
-    table = analysis.power_table
-    return bool(table.empty or table["found"] @ table["words"] < table["words"].sum() / 3)
 
 
 def verdict(analysis: Analysis, word: str) -> str:
