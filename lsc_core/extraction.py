@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
-import numba
 import numpy as np
 from scipy import sparse
 
 from lsc_core.cache import digest
+from lsc_core.compiled import compiled
 from lsc_core.corpus.corpus import DROPPED, Corpus, word_list
 from lsc_core.corpus.runs import offsets
 from lsc_core.errors import LscError, check_whole
@@ -117,7 +117,7 @@ class Pairs:
         return sums[0]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _extract(
     tokens: np.ndarray,
     bounds: np.ndarray,
@@ -150,7 +150,7 @@ def _extract(
     return rows[:n], contexts[:n]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _count(
     rows: np.ndarray, contexts: np.ndarray, height: int, width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -116,6 +116,7 @@ class PeriodFit(Fit):
     """A space for each period, all in the same coordinates."""
 
     def space(self, period: int) -> Space:
+        """That period's own space."""
         return self._spaces[period_index(self.corpus.periods, period)]
 
     def _vectors(self, words: list[str], a: int, b: int) -> tuple[Matrix, Matrix]:
@@ -141,6 +142,7 @@ class ReferencedFit(Fit):
     """One space, in which each target has a row for each period."""
 
     def space(self, period: int) -> Space:
+        """The one space, whatever the period."""
         period_index(self.corpus.periods, period)
         return self._spaces[0]
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-import numba
 import numpy as np
 import pandas as pd
 
+from lsc_core.compiled import compiled
 from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count
 from lsc_core.corpus.runs import gather, offsets
 from lsc_core.errors import LscError, check_whole
@@ -131,7 +131,7 @@ def possible_uses(corpus: Corpus, pairs: pd.DataFrame) -> np.ndarray:
     return np.min(limits, axis=0) // 4 * 4
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _owners(tokens: np.ndarray, sentences: np.ndarray, listed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each sentence's rarest listed word, or DROPPED, and where it first stands."""
     owners = np.full(len(sentences) - 1, DROPPED, np.int32)

@@ -4,29 +4,55 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import click
 import nbformat
 
-from lsc_core.course import refresh as course
-from lsc_core.workflow.commands import ANALYZE, NOTEBOOKS, PAPER, reproduce
+from lsc_core.errors import LscError
+from lsc_core.files import replacing
+from lsc_core.workflow.notebooks import run, tidy
 
-FIGURES = Path(__file__).parent.parent / "figures"
+NOTEBOOKS = Path(__file__).resolve().parent
+FIGURES = NOTEBOOKS.parent / "figures"
+WIDGET = "application/vnd.jupyter.widget-view+json"
+PM = {"corpus": "pm"}
+SETTINGS = {
+    "leaderboard": PM | {"gold": "latin"},
+    "semeval": {},
+    "small_corpora": PM,
+    "ablations": PM,
+    **dict.fromkeys(["1_corpus", "2_noise", "3_injection", "4_known_words"], PM),
+    "5_summary": PM | {"seeds": 5},
+}
+"""These supply figures/. The others keep their defaults, as only sotu may be quoted."""
 
 
-def main() -> None:
+def refresh(path):
+    """Replace a notebook's outputs."""
     with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder)
-        reproduce({"corpus": "pm"}, out)
-        for name in NOTEBOOKS:
-            notebook = nbformat.read(out / "notebooks" / name, 4)
-            # Without papermill's cell, the notebook's own defaults hold again.
-            notebook.cells = [
-                c for c in notebook.cells if "injected-parameters" not in c.metadata.get("tags", [])
-            ]
-            nbformat.write(notebook, PAPER / name)
-        shutil.copytree(out / "figures", FIGURES, dirs_exist_ok=True)
-    # These quote their corpus, so they stay on sotu, which is in the public domain.
-    for path in [ANALYZE, *course.notebooks()]:
-        course.refresh(path)
+        out = Path(folder, "out")
+        parameters = SETTINGS[path.stem] | {"out": str(out)} if path.stem in SETTINGS else {}
+        notebook = tidy(run(path, parameters, Path(folder, path.name)))
+        if (out / "figures").exists():
+            shutil.copytree(out / "figures", FIGURES, dirs_exist_ok=True)
+    # Without papermill's cell, the notebook's own defaults hold again.
+    notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.get("tags", [])]
+    # Widgets are dead without their kernel, so only their pictures stay.
+    notebook.metadata.pop("widgets", None)
+    for data in (output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])):
+        data.pop(WIDGET, None)
+        if "are skipped" in data.get("text/plain", ""):
+            raise LscError(f"{path.name} was left as it was. {data['text/plain']}")
+    with replacing(path) as scratch:
+        nbformat.write(notebook, scratch)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def main(paths):
+    """Refresh these notebooks, or all of them."""
+    for path in paths or sorted([*NOTEBOOKS.glob("[!.]*/*.ipynb"), *NOTEBOOKS.glob("*/solutions/*.ipynb")]):
+        click.echo(f"{path.parent.name}/{path.name}")
+        refresh(path)
 
 
 if __name__ == "__main__":

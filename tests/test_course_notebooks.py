@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+import runpy
 import shutil
 import threading
 from functools import partial
@@ -17,7 +18,6 @@ import lsc_core as lsc
 from lsc_core import course, evaluation
 from lsc_core.corpus.datasets import DATASETS
 from lsc_core.course import thesaurus
-from lsc_core.course.refresh import refresh
 from lsc_core.files import SHIPPED
 from lsc_core.workflow.notebooks import run
 
@@ -224,7 +224,7 @@ def test_refreshing_offline_keeps_the_saved_outputs(first_use):
     nbformat.write(notebook, "a.ipynb")
     before = Path("a.ipynb").read_bytes()
     with pytest.raises(lsc.LscError, match="was left as it was"):
-        refresh(Path("a.ipynb"))
+        runpy.run_path(COURSE.parent / "refresh.py")["refresh"](Path("a.ipynb"))
     assert Path("a.ipynb").read_bytes() == before
 
 

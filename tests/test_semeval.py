@@ -2,6 +2,7 @@ import shutil
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -49,7 +50,9 @@ def test_each_language_is_downloaded_and_keeps_its_spelling(mirror, language, su
 
 
 def test_a_damaged_download_is_not_kept(mirror):
-    (mirror / "semeval2020_ulscd_lat.zip").write_bytes(b"PK cut short")
+    file = Path(shutil.make_archive(mirror / "semeval2020_ulscd_lat", "zip", write_semeval(mirror / "text")))
+    whole = file.read_bytes()
+    file.write_bytes(whole[:5000] + bytes(20) + whole[5020:])
     with pytest.raises(lsc.LscError, match="damaged"):
         semeval.load("latin")
     assert not list(mirror.glob("cache/downloads/*.zip"))

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, pairwise
 from typing import NamedTuple
 
-import numba
 import numpy as np
 import pyarrow
 import pyarrow.compute
 
-from lsc_core.corpus.corpus import DROPPED, Corpus
+from lsc_core.compiled import compiled
+from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count, renumbered
 from lsc_core.corpus.periods import first_years
 from lsc_core.corpus.runs import count_tokens, gather, offsets
 from lsc_core.corpus.text import PASSAGE_END, Text, case_of
@@ -99,9 +99,7 @@ def build_corpus(
     tokens, sentences, document_bounds = _expand(stream, bounds, split, split_bounds, room)
     counts = count_tokens(tokens, len(words))
     check_segmented(words, counts)
-    if min_count is None:
-        # The paper's 100, scaled down for corpora of under ten million tokens.
-        min_count = int(np.clip(len(tokens) // 100_000, 5, 100))
+    min_count = min_count or default_min_count(len(tokens))
     asked = {*keep, *map(normalise, keep)}
     stays = (counts >= min_count) | ((counts > 0) & np.array([word in asked for word in words], bool))
     frequent = sorted(np.flatnonzero(stays).tolist(), key=lambda i: (-counts[i], words[i]))
@@ -110,9 +108,6 @@ def build_corpus(
             f"{name} is too small: in its {len(tokens):,} tokens, fewer than two words have "
             f"{min_count} or more uses. Add text or lower --min-count."
         )
-    # The spare last entry is where DROPPED, as index -1, finds itself.
-    renumber = np.full(len(words) + 1, DROPPED, np.int32)
-    renumber[frequent] = np.arange(len(frequent))
     dropped["tokens that are not words"] = len(tokens) - int(counts.sum())
     dropped["tokens of rare words"] = int(counts[~stays].sum())
 
@@ -120,7 +115,7 @@ def build_corpus(
     known = dict.fromkeys(key for document in documents for key in document.columns or ())
     return Corpus(
         vocabulary=tuple(words[i] for i in frequent),
-        tokens=renumber[tokens],
+        tokens=renumbered(tokens, frequent, len(words)),
         sentences=sentences,
         documents=document_bounds,
         years=dates[kept],
@@ -190,7 +185,7 @@ def _split_pieces(
     return list(number)[2:], numbers, np.array(bounds), np.array(list(map(case_of, tokens)), np.uint8)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _expand(
     stream: np.ndarray, bounds: np.ndarray, split: np.ndarray, split_bounds: np.ndarray, tokens: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

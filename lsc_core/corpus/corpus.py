@@ -166,10 +166,8 @@ class Corpus:
         """Without the words that have fewer than `min_count` uses, unless they are in `keep`."""
         uses = self.counts.sum(axis=1).sort_values(ascending=False, kind="stable")
         words = tuple(uses.index[(uses >= min_count) | uses.index.isin(list(keep))])
-        # The spare last entry is where DROPPED, as index -1, finds itself.
-        renumber = np.full(len(self.vocabulary) + 1, DROPPED, np.int32)
-        renumber[[self.index[word] for word in words]] = np.arange(len(words))
-        return replace(self, vocabulary=words, tokens=renumber[self.tokens], min_count=min_count, **_BARE)
+        tokens = renumbered(self.tokens, [self.index[word] for word in words], len(self.vocabulary))
+        return replace(self, vocabulary=words, tokens=tokens, min_count=min_count, **_BARE)
 
     def to_arrays(self) -> Arrays:
         """The corpus as plain arrays, for the cache."""
@@ -186,6 +184,14 @@ class Corpus:
         values |= {key: tuple(values[key]) for key in ("vocabulary", "periods")}
         del values["rest"]
         return cls(**values, name=name, text=Text(**text) if text else None)
+
+
+def renumbered(tokens: np.ndarray, kept: list[int], words: int) -> np.ndarray:
+    """The tokens' places in `kept`, which lists some of the numbers of `words` words. Others are DROPPED."""
+    # The spare last entry is where DROPPED, as index -1, finds itself.
+    places = np.full(words + 1, DROPPED, np.int32)
+    places[kept] = np.arange(len(kept))
+    return places[tokens]
 
 
 def default_min_count(tokens: int) -> int:

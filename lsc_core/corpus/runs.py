@@ -1,7 +1,8 @@
 """Runs of integers in one flat array, marked off by offsets."""
 
-import numba
 import numpy as np
+
+from lsc_core.compiled import compiled
 
 
 def offsets(lengths: np.ndarray) -> np.ndarray:
@@ -9,7 +10,7 @@ def offsets(lengths: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def gather(values: np.ndarray, bounds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The chosen runs `values[bounds[i]:bounds[i + 1]]` joined in order, and their new bounds."""
     joined = np.zeros(len(chosen) + 1, np.int64)
@@ -22,7 +23,7 @@ def gather(values: np.ndarray, bounds: np.ndarray, chosen: np.ndarray) -> tuple[
     return out, joined
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def count_tokens(tokens: np.ndarray, words: int) -> np.ndarray:
     """Uses of each word. `np.bincount` would copy the tokens to 64 bits, and refuses DROPPED."""
     counts = np.zeros(words + 1, np.int64)

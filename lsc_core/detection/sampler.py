@@ -3,11 +3,11 @@
 import copy
 from typing import Self
 
-import numba
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lsc_core.alignment import standardise
+from lsc_core.compiled import compiled
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.detection.statistic import Sample, of_uses
 from lsc_core.detection.uses import Index, Uses
@@ -99,7 +99,7 @@ def _features(means: np.ndarray) -> np.ndarray:
     return np.concatenate([means, np.ones_like(means[..., :1])], axis=-1)
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _use_vectors(windows: np.ndarray, contexts: np.ndarray) -> np.ndarray:
     vectors = np.zeros((len(windows), contexts.shape[1]), np.float32)
     for i in range(len(windows)):

@@ -7,10 +7,10 @@ and the jackknife.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from scipy.special import comb
 
+from lsc_core.compiled import compiled
 from lsc_core.fit import MIN_USES
 
 MIN_UNITS = 3
@@ -127,7 +127,7 @@ def tail_chance(observed: float, null: np.ndarray) -> float:
     return (_TAIL + 1) / (len(null) + 1) * (1 + (observed - start) / np.sum(tail - start)) ** -_TAIL
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@compiled(error_model="numpy", fastmath={"reassoc", "contract"})
 def contrast(totals: np.ndarray, fade: float) -> tuple[np.ndarray, np.ndarray]:
     """For each set of periods' totals and each boundary: the score, and its strength against chance.
 
@@ -164,7 +164,7 @@ def contrast(totals: np.ndarray, fade: float) -> tuple[np.ndarray, np.ndarray]:
     return scores, strengths
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@compiled(error_model="numpy", fastmath={"reassoc", "contract"})
 def _pool(rows: np.ndarray, first: np.ndarray) -> np.ndarray:
     is_first = np.zeros(len(rows), np.int64)
     is_first[first] = 1
@@ -179,7 +179,7 @@ def _pool(rows: np.ndarray, first: np.ndarray) -> np.ndarray:
     return pooled
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _sum_into(rows: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
     sums = np.zeros((size, rows.shape[1]), np.float32)
     for i, place in enumerate(places):
@@ -188,7 +188,7 @@ def _sum_into(rows: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
     return sums
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _shuffled_totals(
     rows: np.ndarray,
     labels: np.ndarray,

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from lsc_core.compiled import compiled
 from lsc_core.corpus.corpus import DROPPED, Corpus
 from lsc_core.corpus.runs import offsets
 
@@ -65,7 +65,7 @@ class Index:
         return Uses(places, documents, corpus.document_periods[documents], windows), counts
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _places_by_word(tokens: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     places, free = np.empty(bounds[-1], np.uint32), bounds.copy()
     for i, word in enumerate(tokens):

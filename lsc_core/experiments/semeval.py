@@ -58,10 +58,11 @@ def load(source: str | Path = "latin", min_count: int | None = None) -> Task:
     url = f"{SITES[language]}/{stem}.zip"
     path = fetch(url, f"{stem}.zip")
     try:
-        _truth(path)
-    except LscError:
+        return _read(language, path, min_count)
+    except LscError as error:
+        if error.__cause__ is None:  # a mistake in the settings, and not one in unpacking
+            raise
         raise discard(url, f"{stem}.zip") from None
-    return _read(language, path, min_count)
 
 
 def answer(

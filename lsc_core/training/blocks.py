@@ -7,9 +7,9 @@ updates in one fixed order, whichever thread makes them.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from lsc_core.compiled import compiled
 from lsc_core.training.kernel import SHARE, Shape, train_block
 
 MAX_PARTS = 8
@@ -64,7 +64,7 @@ class Dealer:
         return Blocks(self.parts, pairs, bounds, self.context_place[negatives], negative_bounds)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def train_square(
     words: np.ndarray,
     contexts: np.ndarray,
@@ -84,7 +84,7 @@ def train_square(
             train_block(words, contexts, pairs, negatives, rate, shape)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _balance(weights: np.ndarray, parts: int) -> np.ndarray:
     """The part of each item, when each in turn, the heaviest first, joins the lightest part."""
     part, loads = np.empty(len(weights), np.uint8), np.zeros(parts)
@@ -94,7 +94,7 @@ def _balance(weights: np.ndarray, parts: int) -> np.ndarray:
     return part
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _deal(weights: np.ndarray, parts: int, order: np.ndarray) -> np.ndarray:
     """The part of each item, when items laid out in this order are cut into runs of equal weight."""
     part = np.empty(len(weights), np.uint8)
@@ -105,7 +105,7 @@ def _deal(weights: np.ndarray, parts: int, order: np.ndarray) -> np.ndarray:
     return part
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _sort(
     rows: np.ndarray,
     contexts: np.ndarray,
@@ -131,7 +131,7 @@ def _sort(
     return pairs, bounds
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _draw(
     pair_bounds: np.ndarray,
     noise: np.ndarray,

@@ -2,18 +2,18 @@
 
 `train_block` is the algorithm. Its two hot steps are written as explicit vector instructions, because
 the compiler will neither keep two dozen sums in registers nor vectorise rows that may coincide. The
-Python loops in those steps run once, at compile time, to lay the instructions out. They share this file
-because numba rebuilds its cache only when the kernel's own file changes.
+Python loops in those steps run once, at compile time, to lay the instructions out.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
+
+from lsc_core.compiled import compiled
 
 LANES = 16
 """Floats in one vector. Rows are padded to a multiple of it."""
@@ -35,7 +35,7 @@ def shape_of(length: int, negative: int) -> Shape:
     return ((0,) * (1 + negative),) * (length // LANES)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def train_block(
     words: np.ndarray,
     contexts: np.ndarray,
