@@ -1,7 +1,9 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 
 import nbformat
 import numpy as np
@@ -12,9 +14,11 @@ from helpers import run, topic_documents, write_csv
 from jobs import measure
 
 import lsc_core as lsc
-from lsc_core.workflow import notebooks
+from lsc_core.errors import NotebookFailed
+from lsc_core.files import MANIFEST
+from lsc_core.workflow import commands, notebooks
 from lsc_core.workflow.commands import NOTEBOOKS, PAPER
-from lsc_core.workflow.output import Output, to_csv
+from lsc_core.workflow.output import Output, scratch, to_csv
 from lsc_core.workflow.study import PaperSettings
 
 MODELS = ["SGNS-AL", "SGNS-TR", "PPMI-AL", "PPMI-TR"]
@@ -34,7 +38,8 @@ def check_results(out):
     assert ((claims["verdict"] == "replicates") == (claims["low"] > 0)).all()
     report = (out / "report.html").read_text("utf-8")
     assert report.count("<img") >= 12
-    assert "not COHA or COCA" in report
+    assert report.count("not COHA or COCA") == report.count("Run with seed") == 1
+    assert "seed" not in json.loads((out / "records/corpus.json").read_text())["settings"]
     prose = re.sub(r'src="data:[^"]*"', "", report)
     assert not re.search(r"<script|https?://|import lsc_core|\bnan\b|Traceback", prose)
     assert str(out.parent) not in prose
@@ -131,6 +136,110 @@ def test_other_peoples_files_are_not_overwritten(tmp_path):
         Output(tmp_path).write("tables/a.csv", b"third")
 
 
+@pytest.fixture
+def produce(tmp_path):
+    """Takes a command's path into tmp_path with these files as its results, and returns what it says."""
+
+    def produce(files, parameters=None, meanwhile=lambda: None):
+        def make(staging):
+            meanwhile()
+            for name, text in files.items():
+                staging.write(name, text.encode())
+
+        commands._produce(
+            Output(tmp_path), f"{tmp_path} {files}", [], parameters or {}, make, (said := []).append
+        )
+        return " ".join(said)
+
+    return produce
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
+
+
+def test_two_runs_do_not_mix_unnoticed(tmp_path, produce):
+    first = dict.fromkeys(["claims.csv", "figures/word1.png", "figures/word2.png", "report.html"], "first")
+    assert produce(first) == ""
+    Output(tmp_path).write("failed.ipynb", b"")
+    said = produce({"changes.csv": "other", "report.html": "other"})
+    assert "earlier run's report" in said and "another run: claims.csv, figures/word1.png" in said
+    assert contents(tmp_path) == first | {"changes.csv": "other", "report.html": "other"}
+
+    (tmp_path / "figures/word2.png").write_text("edited")
+    assert "another run: figures/word2.png, changes.csv." in produce(
+        {"claims.csv": "new", "report.html": "new"}
+    )
+    assert sorted(contents(tmp_path).values()) == ["edited", "new", "new", "other"]
+
+
+def test_a_stop_while_copying_leaves_nothing_of_the_earlier_run(tmp_path, produce, monkeypatch):
+    produce({"a": "old", "b": "old"})
+    write = Output.write
+
+    def stopping(self, name, content):
+        if (self.folder, name) == (tmp_path, "b"):
+            raise KeyboardInterrupt
+        write(self, name, content)
+
+    monkeypatch.setattr(Output, "write", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        produce({"a": "new", "b": "new"})
+    assert contents(tmp_path) == {"a": "new"}
+
+
+def test_an_edit_or_another_run_meanwhile_stops_a_run(tmp_path, produce):
+    (source := tmp_path / "texts.csv").write_text("before")
+    with pytest.raises(lsc.LscError, match="edited during the run"):
+        produce({"a": "a"}, {"corpus": str(source)}, lambda: source.write_text("after"))
+    with pytest.raises(lsc.LscError, match="Another run is writing"):
+        produce({"a": "a"}, meanwhile=lambda: produce({"b": "b"}))
+    assert contents(tmp_path) == {"texts.csv": "after"}
+
+
+def test_a_failure_is_saved_but_not_over_an_edited_notebook(tmp_path, monkeypatch):
+    def failing(path, parameters, executed):
+        executed.write_bytes(path.read_bytes())
+        raise NotebookFailed("It failed with MemoryError")
+
+    monkeypatch.setattr(notebooks, "run", failing)
+    source = write_csv(tmp_path / "texts.csv", topic_documents(documents=3))
+    assert "MemoryError. See failed.ipynb" in run("analyze", source, "--out", tmp_path)[1]
+    assert nbformat.read(tmp_path / "failed.ipynb", 4).cells
+    (tmp_path / "failed.ipynb").write_text("edited")
+    assert "MemoryError, and could not be saved" in run("analyze", source, "--out", tmp_path)[1]
+    assert (tmp_path / "failed.ipynb").read_text() == "edited"
+
+
+@pytest.mark.parametrize("text", ["", '{"format": 1, "fi', "[]", '{"format": 2, "files": {}}'])
+def test_a_damaged_manifest_is_left_alone(tmp_path, text):
+    (tmp_path / MANIFEST).write_text(text)
+    code, output = run("reproduce", "--out", tmp_path)
+    assert (code, (tmp_path / MANIFEST).read_text()) == (1, text)
+    assert "is damaged or from a later version" in output
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_links_and_files_in_the_way_are_refused(tmp_path):
+    (tmp_path / "report.html").symlink_to("nowhere")
+    assert "report.html was written or changed" in run("reproduce", "--out", tmp_path)[1]
+    assert "is not from lsc train" in run("train", "sotu", "--out", tmp_path / "report.html")[1]
+    assert (tmp_path / "report.html").is_symlink()
+    (tmp_path / "tables").touch()
+    assert "tables is not a folder" in run("reproduce", "--out", tmp_path)[1]
+
+
+def test_only_a_dead_runs_scratch_folder_is_removed(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (other := tmp_path / "lsc-notebooks").mkdir()
+    with scratch() as living:
+        shutil.copytree(living, tmp_path / "lsc-dead")
+        with scratch() as second:
+            assert set(tmp_path.iterdir()) == {other, living, second}
+    assert list(tmp_path.iterdir()) == [other]
+
+
 def test_csv_holds_no_formulas():
     table = pd.DataFrame({"text": ["=SUM(A1)", "-ish", "null"], "n": [-1.5, 2, 3]}, ["@a", "+b", "c"])
     assert to_csv(table).decode().split() == ["index,text,n", "'@a,'=SUM(A1),-1.5", "'+b,'-ish,2", "c,null,3"]
@@ -151,6 +260,14 @@ def test_train(tmp_path):
     before = source.read_bytes()
     assert "is not from lsc train" in run("train", source, "--out", source)[1]
     assert source.read_bytes() == before
+
+    out.write_text("retrofitted")
+    assert "is not from lsc train" in run("train", source, "--out", out)[1]
+    assert out.read_text() == "retrofitted"
+    record = json.loads((beside := out.with_name("vectors.bin.json")).read_text())
+    del record["sha256"]  # which format 1 does not require
+    beside.write_text(json.dumps(record))
+    assert run("train", source, "--out", out, *options)[0] == 0
 
 
 def test_help_imports_nothing_heavy():

@@ -1,8 +1,10 @@
+import asyncio
 import json
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -18,7 +20,7 @@ from helpers import topic_documents
 import lsc_core as lsc
 from lsc_core.cli import main
 from lsc_core.threads import thread_count
-from lsc_core.workflow import changes_report, jobs, plan, results
+from lsc_core.workflow import changes_report, inputs, jobs, plan, results
 from lsc_core.workflow.grid import read_grid
 from lsc_core.workflow.output import to_csv
 
@@ -119,7 +121,9 @@ def test_a_dead_kernel_is_a_failed_run_and_is_tried_again():
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
 @pytest.mark.parametrize("name, status", [("SIGINT", 130), ("SIGKILL", -9)])
-def test_after_a_stop_only_the_missing_runs_are_done(name, status):
+def test_after_a_stop_only_the_missing_runs_are_done(name, status, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     prepare("x: [1, 2]", LOG)
     Path("hold").touch()
     # A shell's background jobs inherit an ignored SIGINT; a handler here gives the child the default.
@@ -127,15 +131,17 @@ def test_after_a_stop_only_the_missing_runs_are_done(name, status):
     with process("lsc_core", *SWEEP, "--workers", "1") as command:
         signal.signal(signal.SIGINT, before)
         until(lambda: len(started()) == 2 and list(Path("out").glob("runs/*.ipynb")))
-        assert "Another sweep" in sweep()[1]
+        assert "Another run" in sweep()[1]
         command.send_signal(getattr(signal, name))
         assert command.wait() == status
     until(lambda: has_ended(started()[1][1]))
     assert table().at[1, "status"] == "pending"
+    assert len(list(tmp_path.glob("lsc-*"))) == (name == "SIGKILL")
     Path("hold").unlink()
     assert sweep()[0] == sweep()[0] == 0
     assert [x for x, *_ in started()] == [1, 2, 2]
     assert table()[["x", "status"]].to_numpy().tolist() == [[1, "ok"], [2, "ok"]]
+    assert not list(tmp_path.glob("lsc-*"))
 
 
 def test_dask_finishes_although_a_worker_is_killed():
@@ -159,33 +165,57 @@ def test_dask_finishes_although_a_worker_is_killed():
     assert [run[2] == parent for run in started() if run[0] == 2] == [True, False]
 
 
-def test_a_shipped_notebook_reports_its_tables():
+def test_a_shipped_notebook_reports_its_tables_with_fixed_parameters(capsys):
     pd.DataFrame(topic_documents(documents=3), columns=["date", "text"]).to_csv("texts.csv", index=False)
-    Path("grid.yaml").write_text("corpus: texts.csv\nperiods: [[1950, 1970]]")
-    assert sweep(notebook="corpus")[0] == 0
-    periods = table().query("result == 'periods'")[["periods", "period", "documents"]]
-    assert periods.to_numpy().tolist() == [["[1950, 1970]", 1950, 6], ["[1950, 1970]", 1970, 6]]
+    Path("grid.yaml").write_text("corpus: [sotu, absent.csv]")
+
+    async def as_in_a_kernel(**fixed):
+        return lsc.sweep("corpus", "grid.yaml", "out", tell=lambda line: None, fixed=fixed)
+
+    rows = asyncio.run(as_in_a_kernel(corpus=Path("texts.csv"), periods=[1950, 1970]))
+    periods = rows.query("result == 'periods'")[["corpus", "periods", "period", "documents"]]
+    assert periods.to_numpy().tolist() == [["texts.csv", "[1950, 1970]", year, 6] for year in (1950, 1970)]
+    assert capsys.readouterr() == ("", "")
+    with pytest.raises(lsc.LscError, match=r"^There is no parameter 'period'"):
+        asyncio.run(as_in_a_kernel(period=10))
 
 
 def test_whatever_decides_a_result_decides_its_file(monkeypatch):
+    models = "models = 'SGNS-TR, mine:Model,my models/b.py:B'\nother = ['package.c:C']"
+
     def files(grid="x: [1, 2]", cell="pass"):
-        prepare(grid, cell, parameters="x = 0\ncorpus = 'texts'\nwords = Path('words.txt')\nmore = ['data']")
+        prepare(
+            grid,
+            cell,
+            parameters="x = 0\ncorpus = 'texts'\nwords = Path('words.txt')\nmore = ['data']\n" + models,
+        )
         return {job.file for job in plan.plan(Path("n.ipynb"), Path("grid.yaml"))}
 
-    inputs = [Path("texts/1950.txt"), Path("words.txt"), Path("data/a")]
-    for path in inputs:
+    named = [Path("texts/1950.txt"), Path("words.txt"), Path("data/a")]
+    named += [Path("mine.py"), Path("my models/b.py"), Path("package/c.py")]
+    for path in named:
         path.parent.mkdir(exist_ok=True)
         path.write_text("aa")
     seen = files()
+    Path("texts/nohup.out").write_text("a log")
     assert seen < files("x: [3, 2, 1]")
     assert not seen & (files(cell="x += 1") | files("x: ['1', 1.0, true]"))
-    for path in inputs:
+    for path in named:
         path.write_text("bbb")
         now = files()
         assert not seen & now
         seen |= now
-    monkeypatch.setattr(jobs, "code", lambda *_: "a later version")
+    monkeypatch.setattr(inputs, "code", lambda *_: "a later version")
     assert not seen & files()
+
+
+def test_a_model_that_is_edited_during_a_sweep_gives_no_result():
+    Path("mine.py").write_text("a = 1")
+    named = inputs.named_by({"models": "mine:Model"})
+    inputs.check_unchanged(named)
+    Path("mine.py").write_text("a = 2")
+    with pytest.raises(lsc.LscError, match="mine:Model was edited"):
+        inputs.check_unchanged(named)
 
 
 def test_a_worker_with_another_corpus_or_library_gives_no_result(monkeypatch):
@@ -194,7 +224,7 @@ def test_a_worker_with_another_corpus_or_library_gives_no_result(monkeypatch):
     (job,) = plan.plan(Path("n.ipynb"), Path("grid.yaml"))
     Path("texts.csv").write_text("bb")
     assert "texts.csv was edited" in json.loads(jobs.execute(job))["metadata"]["lsc"]["error"]
-    monkeypatch.setattr(jobs, "code", lambda *_: "a later version")
+    monkeypatch.setattr(inputs, "code", lambda *_: "a later version")
     assert "another version" in json.loads(jobs.execute(job))["metadata"]["lsc"]["error"]
 
 
@@ -216,6 +246,8 @@ def test_a_worker_with_another_corpus_or_library_gives_no_result(monkeypatch):
         ("analyze", "corpus: texts.csv\ntext_column: [body]", "text_column='body'"),
         ("analyze", "out: [here]", "overwrite each other"),
         ("noise", "dim: [10, 0]", "dim must be"),
+        ("injection", "corpus: texts.csv\nmin_count: 1\ninjection_genres: fic", "genres selects from COHA"),
+        ("collocations", "min_count: [0]", "min_count must be"),
         ("2_noise", "seed: [0, one]", "seed must be"),
         ("paper/2_noise", "corpus: texts.csv\nmin_count: 1\nperiods: [10, 5]", "A period is empty"),
     ],

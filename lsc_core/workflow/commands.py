@@ -1,26 +1,29 @@
 """`lsc reproduce` and `lsc analyze`: run notebooks and gather their results."""
 
-import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import numpy as np
+from nbformat import NotebookNode
 
-from lsc_core.cache import Arrays, cached, code, digest
-from lsc_core.corpus.corpus import Corpus
-from lsc_core.errors import NotebookFailed
+from lsc_core.cache import Arrays, cached
+from lsc_core.errors import NotebookFailed, located
 from lsc_core.experiments.noise import sample_words
 from lsc_core.files import SHIPPED
 from lsc_core.pairing import choose_pairs
-from lsc_core.workflow import notebooks
+from lsc_core.workflow import inputs, notebooks
 from lsc_core.workflow.analysis import Analysis
-from lsc_core.workflow.output import Output
+from lsc_core.workflow.display import Tell, to_stderr
+from lsc_core.workflow.output import Output, scratch
 from lsc_core.workflow.record import versions
-from lsc_core.workflow.run import Run
 from lsc_core.workflow.study import Study
+
+Parameters = Mapping[str, Any]
+Make = Callable[[Output], object]
 
 ANALYZE = SHIPPED / "notebooks" / "research" / "analyze.ipynb"
 PAPER = SHIPPED / "notebooks" / "paper"
@@ -40,25 +43,24 @@ _PAPER_FILES = [
 ]
 
 
-def analyze(parameters: Mapping[str, Any], out: Path) -> str:
+def analyze(parameters: Parameters, out: Path, tell: Tell = to_stderr) -> str:
     """Write changes.csv, the report and the notebook. Returns the notebook's summary."""
-    Output(out).check(["changes.csv", "report.html", ANALYZE.name])
-    key = _key(Analysis(**parameters), [ANALYZE])
-    _produce(out, key, lambda staging: _run(ANALYZE, parameters, staging, ANALYZE.name, out))
-    cells = nbformat.read(Output(out).folder / ANALYZE.name, 4).cells
+    (output := Output(out)).check(["changes.csv", "report.html", ANALYZE.name])
+    make = partial(_run, ANALYZE, parameters, ANALYZE.name, output)
+    _produce(output, Analysis(**parameters).corpus.name, [ANALYZE], parameters, make, tell)
+    cells = nbformat.read(output.folder / ANALYZE.name, 4).cells
     (summary,) = [cell for cell in cells if "summary" in cell.metadata.get("tags", [])]
     return summary.outputs[-1].data["text/plain"]
 
 
-def reproduce(parameters: Mapping[str, Any], out: Path, tell: Callable[[str], None] = print) -> None:
+def reproduce(parameters: Parameters, out: Path, tell: Tell = print) -> None:
     """Write every table and figure, the notebooks and the report."""
-    Output(out).check(_PAPER_FILES)
+    (output := Output(out)).check(_PAPER_FILES)
     # Meet now, before any training, the mistakes that a later notebook would.
     study = Study(**parameters)
     sample_words(study.corpus)
     choose_pairs(study.injection_corpus, study.seed)
-    title = f"Time-Out reproduced on {study.corpus.name}"
-    key = (*_key(study, [PAPER / file for file in NOTEBOOKS]), _contents(study.injection_corpus))
+    name = study.corpus.name
     del study  # the kernels need the memory
 
     def make(staging: Output) -> None:
@@ -68,59 +70,59 @@ def reproduce(parameters: Mapping[str, Any], out: Path, tell: Callable[[str], No
         for i, (file, label) in enumerate(NOTEBOOKS.items(), 1):
             tell(f"[{i}/{len(NOTEBOOKS)}] {label}")
             declared = notebooks.parameters_of(PAPER / file)
-            given = {name: value for name, value in parameters.items() if name in declared}
-            executed[label] = _run(PAPER / file, given, staging, f"notebooks/{file}", out)
-        staging.write("report.html", report(title, {"Summary": executed["Summary"]} | executed))
+            given = {key: value for key, value in parameters.items() if key in declared}
+            executed[label] = _run(PAPER / file, given, f"notebooks/{file}", output, staging)
+        sections = {"Summary": executed["Summary"]} | executed
+        staging.write("report.html", report(f"Time-Out reproduced on {name}", sections))
 
-    _produce(out, key, make)
-
-
-def _key(run: Run, paths: Sequence[Path]) -> tuple[object, ...]:
-    """All that a command's files depend on."""
-    sources = [
-        *(path.read_bytes() for path in paths),
-        *map(Path.read_bytes, sorted(SHIPPED.glob("data/*.*"))),
-    ]
-    libraries = versions(), version("matplotlib"), code("**/*.py", "workflow/pages/*.*")
-    return digest(*sources), libraries, run.settings, run.words, _contents(run.corpus)
+    _produce(output, name, [PAPER / file for file in NOTEBOOKS], parameters, make, tell)
 
 
-def _contents(corpus: Corpus) -> str:
-    """A hash that also covers what a report quotes: spelling, sources and genres."""
-    text = [corpus.text.pieces, corpus.text.stream] if corpus.text else []
-    return digest(corpus.fingerprint, corpus.dropped, corpus.sources, corpus.columns, corpus.layout, *text)
-
-
-def _produce(out: Path, key: tuple[object, ...], make: Callable[[Output], object]) -> None:
+def _produce(
+    output: Output, corpus: str, paths: list[Path], parameters: Parameters, make: Make, tell: Tell
+) -> None:
     """Have `make` fill a scratch folder, unless its files are cached. A failed run replaces nothing."""
-    output = Output(out)
-    output.folder.mkdir(parents=True, exist_ok=True)
+    named, library = inputs.named_by(parameters), inputs.library()
+    keys = [inputs.key(nbformat.read(path, 4), parameters, named, library) for path in paths]
 
     def compute() -> Arrays:
-        # Beside the results, so that a folder that cannot be written to shows early.
-        with tempfile.TemporaryDirectory(prefix=".lsc-", dir=output.folder) as folder:
+        with scratch() as folder:
             make(staging := Output(folder))
-            return {name: np.fromfile(staging.folder / name, np.uint8) for name in staging.written()}
+            inputs.check_unchanged(named)
+            return {name: np.fromfile(folder / name, np.uint8) for name in staging.written()}
 
-    files = cached(key, compute)
-    output.check(files)
-    for name, content in files.items():
-        output.write(name, content.tobytes())
+    with output.alone():
+        if "report.html" in output.written():
+            tell(f"{output.folder} has an earlier run's report, which this run replaces when it is done.")
+        # The files also show the corpus's name and these versions.
+        files = cached((*keys, corpus, versions(), version("matplotlib")), compute)
+        output.check(files)
+        # All the old go before any new one comes, so that a kill cannot leave some of each.
+        figures = [name for name in output.written() if name.startswith("figures/word")]
+        output.remove([*files, "failed.ipynb", *(figures if "claims.csv" in files else [])])
+        for name, content in files.items():
+            output.write(name, content.tobytes())
+    if left := [name for name in output.written() if name not in files and (output.folder / name).exists()]:
+        more = f" and {len(left) - 3} more" * (len(left) > 3)
+        tell(f"Left in {output.folder} from another run: {', '.join(left[:3])}{more}.")
 
 
-def _run(
-    path: Path, parameters: Mapping[str, Any], staging: Output, name: str, out: Path
-) -> nbformat.NotebookNode:
+def _run(path: Path, parameters: Parameters, name: str, output: Output, staging: Output) -> NotebookNode:
     raw = staging.folder / "raw.ipynb"
     try:
-        notebook = notebooks.tidy(notebooks.run(path, {**parameters, "out": str(staging.folder)}, raw))
-    except NotebookFailed:
-        Output(out).write("failed.ipynb", raw.read_bytes())
+        notebook = notebooks.run(path, {**parameters, "out": str(staging.folder)}, raw)
+    except NotebookFailed as failure:
+        with located(f"{failure}, and could not be saved"):
+            output.write("failed.ipynb", _tidied(nbformat.read(raw, 4)))
         raise
-    for cell in notebook.cells:
+    staging.write(name, _tidied(notebook))
+    return notebook
+
+
+def _tidied(notebook: NotebookNode) -> bytes:
+    for cell in notebooks.tidy(notebook).cells:
         if "injected-parameters" in cell.metadata.get("tags", []):  # the scratch folder will be gone
             cell.source = "\n".join(
                 line for line in cell.source.splitlines() if not line.startswith("out = ")
             )
-    staging.write(name, nbformat.writes(notebook).encode())
-    return notebook
+    return nbformat.writes(notebook).encode()

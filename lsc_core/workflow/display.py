@@ -2,12 +2,16 @@
 
 import html
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 from IPython.display import display
+
+Tell = Callable[[str], None]
+"""Takes a line on how a command is getting on."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,6 +24,11 @@ class _Shown:
 
     def _repr_html_(self) -> str:
         return self.html
+
+
+def to_stderr(line: str) -> None:
+    """The usual `Tell`."""
+    print(line, file=sys.stderr)
 
 
 def say(*sentences: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 from collections.abc import Mapping
 from itertools import product
@@ -13,7 +14,6 @@ import yaml
 from lsc_core.errors import LscError, located
 
 MAX_RUNS = 10_000
-MAX_BYTES = 2**20
 _EXAMPLE = "as in `seed: [0, 1, 2]`"
 
 
@@ -55,15 +55,14 @@ def read_grid(path: Path, fixed: Mapping[str, Any] | None = None) -> list[dict[s
         if not isinstance(grid, dict) or not grid:
             raise LscError(f"A grid gives each parameter a list of values, {_EXAMPLE}.")
         values = {str(name): _values(name, given) for name, given in grid.items()}
-        values |= {name: _values(name, [value]) for name, value in (fixed or {}).items()}
+        for name, value in (fixed or {}).items():
+            values[name] = _values(name, [os.fspath(value) if isinstance(value, os.PathLike) else value])
         if (runs := math.prod(map(len, values.values()))) > MAX_RUNS:
             raise LscError(f"That makes {runs:,} runs; the limit is {MAX_RUNS:,}. Split the grid.")
     return [dict(zip(values, combination, strict=True)) for combination in product(*values.values())]
 
 
 def _parse(path: Path) -> object:
-    if path.stat().st_size > MAX_BYTES:
-        raise LscError(f"A grid file may have at most {MAX_BYTES // 2**20} MB.")
     try:
         return yaml.load(path.read_bytes(), _Loader)
     except yaml.MarkedYAMLError as error:

@@ -1,16 +1,23 @@
 """An output folder, in which only our own earlier files are ever replaced."""
 
+import glob
 import hashlib
 import json
-from collections.abc import Iterable
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
+from filelock import FileLock, Timeout
 
 from lsc_core.errors import LscError
 from lsc_core.files import MANIFEST, replacing
 
 FORMAT = 1
+_LOCK, _SCRATCH = ".lsc.lock", ".lsc-scratch"
 
 
 class Output:
@@ -21,34 +28,73 @@ class Output:
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse if writing these files would destroy something."""
-        if self.folder.exists() and not self.folder.is_dir():
-            raise LscError(f"{self.folder.name} is a file, and --out must be a folder.")
         written = self.written()
         for name in names:
             path = self.folder / name
-            if path.exists() and not (path.is_file() and _hash(path.read_bytes()) in written.get(name, [])):
+            for parent in path.parents:
+                if os.path.lexists(parent) and not parent.is_dir():
+                    raise LscError(f"{parent} is not a folder. Move it, or choose another --out.")
+            if os.path.lexists(path) and not has_hash(path, written.get(name, [])):
                 raise LscError(
-                    f"{self.folder.name}/{name} was written or changed by something else, and would be "
-                    "overwritten. Move it, or choose another --out."
+                    f"{path} was written or changed by something else, and would be overwritten. "
+                    "Move it, or choose another --out."
                 )
 
     def write(self, name: str, content: bytes) -> None:
         """Write one file, whole or not at all."""
         self.check([name])
-        written = self.written()
+        path = self.folder / name
         # Both versions count as ours, in case the run is killed between the two writes.
-        written[name] = [*written.get(name, [])[-1:], _hash(content)]
-        manifest = json.dumps({"format": FORMAT, "files": written}, indent=1).encode()
-        for path, data in [(self.folder / MANIFEST, manifest), (self.folder / name, content)]:
-            with replacing(path) as scratch:
-                scratch.write_bytes(data)
+        hashes = [*([sha256(path)] if path.exists() else []), hashlib.sha256(content).hexdigest()]
+        manifest = json.dumps({"format": FORMAT, "files": self.written() | {name: hashes}}, indent=1)
+        for target, data in [(self.folder / MANIFEST, manifest.encode()), (path, content)]:
+            with replacing(target) as part:
+                part.write_bytes(data)
+
+    def remove(self, names: Iterable[str]) -> None:
+        """Remove those of these files that are as we wrote them."""
+        written = self.written()
+        for name in names:
+            if has_hash(self.folder / name, written.get(name, [])):
+                (self.folder / name).unlink()
 
     def written(self) -> dict[str, list[str]]:
         """The files that we wrote here, with their hashes."""
-        try:
-            return json.loads((self.folder / MANIFEST).read_bytes())["files"]
-        except (OSError, ValueError, KeyError):
+        if not os.path.lexists(path := self.folder / MANIFEST):
             return {}
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            if (manifest := json.loads(path.read_bytes()))["format"] == FORMAT:
+                return {name: list(hashes) for name, hashes in manifest["files"].items()}
+        raise LscError(
+            f"{path} is damaged or from a later version, so earlier results cannot be told from your own "
+            "files. Choose another --out."
+        )
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep other runs out of the folder, which is made if need be."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            try:
+                with suppress(NotImplementedError):  # a disk without locks
+                    stack.enter_context(FileLock(self.folder / _LOCK, timeout=0))
+            except Timeout:
+                raise LscError(f"Another run is writing to {self.folder}. Choose another --out.") from None
+            yield
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary folder. Those of killed runs, known by their free locks, are removed first."""
+    for mark in glob.glob(os.path.join(glob.escape(tempfile.gettempdir()), "lsc-*", _SCRATCH)):
+        with suppress(OSError, NotImplementedError), FileLock(Path(mark).with_name(_LOCK), timeout=0):
+            shutil.rmtree(Path(mark).parent)
+    with (
+        tempfile.TemporaryDirectory(prefix="lsc-", ignore_cleanup_errors=True) as folder,
+        Output(folder).alone(),
+    ):
+        Path(folder, _SCRATCH).touch()  # only now, or another run could find the lock still free
+        yield Path(folder)
 
 
 def to_csv(table: pd.DataFrame, index: bool = True) -> bytes:
@@ -65,5 +111,12 @@ def to_csv(table: pd.DataFrame, index: bool = True) -> bytes:
     return table.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()
 
 
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def sha256(path: Path) -> str:
+    """The hash of a file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def has_hash(path: Path, hashes: Iterable[str]) -> bool:
+    """Whether this is a file with one of these hashes. A link never is, as we make none."""
+    return path.is_file() and not path.is_symlink() and sha256(path) in hashes

@@ -1,26 +1,26 @@
 """From a notebook and a grid to jobs, meeting every mistake that can be met before any of them runs."""
 
 import functools
-import json
+import importlib
 import os
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
-from lsc_core.cache import digest
-from lsc_core.errors import LscError, check_whole, located, suggestion
+from lsc_core.corpus.datasets import DATASETS
+from lsc_core.errors import LscError, located, suggestion
 from lsc_core.files import SHIPPED
-from lsc_core.workflow import jobs, notebooks
+from lsc_core.workflow import inputs, notebooks
 from lsc_core.workflow.grid import read_grid
 from lsc_core.workflow.jobs import Job
 from lsc_core.workflow.parameters import check_names, literals
 from lsc_core.workflow.results import COLUMNS
 
 _SHIPPED = (SHIPPED / "notebooks").resolve()
-_SGNS = ("dim", "negative", "epochs", "sample")
-_AFTER_READING = (*_SGNS, "window", "seed", "threads")
 
 
 def find_notebook(name: str) -> Path:
@@ -49,46 +49,43 @@ def plan(path: Path, grid: Path, fixed: Mapping[str, Any] | None = None) -> list
         raise LscError(f"The parameters cell of {path.name} is not plain Python: {error.msg}.") from None
     if not declared:
         raise LscError(f'{path.name} has no parameters. Set them in one cell, and tag it "parameters".')
+    check_names(fixed or {}, declared)
     with located(grid.name):
         check_names(combinations[0], declared)
         for name in combinations[0].keys() & set(COLUMNS):
             raise LscError(f"results.csv has a column {name!r} of its own. Rename that parameter.")
 
-    cells = [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in notebook.cells]
-    defaults = literals("\n".join(source for _, source, tags in cells if "parameters" in tags))
-    text, library, content = nbformat.writes(notebook), jobs.library(), digest(cells)
-    fingerprint, planned = functools.cache(jobs.fingerprint), []
+    text, defaults, library = nbformat.writes(notebook), _defaults(notebook), inputs.library()
+    fingerprint, jobs = functools.cache(inputs.fingerprint), []
     for parameters in combinations:
-        texts = {
-            name if name in jobs.CORPORA and i == 0 else f"{name}.{i}": (text_value, sha)
-            for name, value in sorted((defaults | parameters).items())
-            for i, text_value in enumerate(map(str, value if isinstance(value, list) else [value]))
-            if name != "out" and (sha := fingerprint(name, text_value))
-        }
-        key = digest(content, library, sorted(parameters.items()), texts)
-        planned.append(Job(key, text, parameters, texts, library, os.getcwd()))
-    return planned
+        named = inputs.named_by(defaults | parameters, fingerprint)
+        key = inputs.key(notebook, parameters, named, library)
+        jobs.append(Job(key, text, parameters, named, library, os.getcwd()))
+    return jobs
 
 
-def check_settings(path: Path, planned: Sequence[Job]) -> None:
+def check_settings(path: Path, jobs: Sequence[Job]) -> None:
     """For a shipped notebook, check each value, then read each corpus. The runs find it in the cache."""
-    if not planned or not path.resolve().is_relative_to(_SHIPPED):
+    if not jobs or not path.resolve().is_relative_to(_SHIPPED):
         return
-    from lsc_core.workflow.analysis import Analysis
-    from lsc_core.workflow.study import Study
+    from lsc_core.workflow.study import PaperSettings
 
-    readings = {}
-    for job in planned:
-        _check_values(job.parameters)
-        reading = {name: value for name, value in job.parameters.items() if name not in _AFTER_READING}
-        readings[json.dumps(reading)] = reading
-    for kind in (Analysis, Study):
-        if f"{kind.__name__}.from_notebook(" in planned[0].notebook:
-            known = kind.SETTINGS.__dataclass_fields__
-            for reading in readings.values():
-                with located(f"With {describe(reading) or 'the defaults'}"):
-                    run = kind(**{name: value for name, value in reading.items() if name in known})
-                    getattr(run, "injection_corpus", None)  # read on first use
+    notebook, readings = _read(path), {}
+    kind, defaults = _run_class(notebook), _defaults(notebook)
+    # A lesson has no settings class, but its parameters mean what the paper's do.
+    settings = kind.SETTINGS if kind else PaperSettings
+    known = {field.name for field in fields(settings)}
+    for job in jobs:
+        values = {name: value for name, value in (defaults | job.parameters).items() if name in known}
+        if settings(**values).out is not None:
+            raise LscError("Leave out `out`: the runs would overwrite each other. results.csv gets it all.")
+        for source in (str(values[name]) for name in inputs.CORPORA if values.get(name) is not None):
+            if source not in DATASETS and not os.path.exists(os.path.expanduser(source)):
+                raise LscError(f"There is no corpus {source!r}.{suggestion(source, DATASETS)}")
+        readings[describe({k: v for k, v in job.parameters.items() if k not in settings.TRAINING})] = values
+    for reading, values in readings.items() if kind else ():
+        with located(f"With {reading or 'the defaults'}"):
+            kind(**values)
 
 
 def describe(parameters: Mapping[str, Any]) -> str:
@@ -108,23 +105,14 @@ def _read(path: Path) -> nbformat.NotebookNode:
     return notebook
 
 
-def _check_values(values: Mapping[str, Any]) -> None:
-    from lsc_core.corpus.datasets import DATASETS
-    from lsc_core.corpus.periods import parse_periods, parse_years
-    from lsc_core.extraction import MAX_WINDOW
-    from lsc_core.training.sgns import SGNS
+def _defaults(notebook: nbformat.NotebookNode) -> dict[str, Any]:
+    return literals("\n".join(c.source for c in notebook.cells if "parameters" in c.metadata.get("tags", [])))
 
-    if values.get("out") is not None:
-        raise LscError(
-            "Leave out `out`: the runs would overwrite each other. Their tables go to results.csv."
-        )
-    SGNS(**{name: values[name] for name in (*_SGNS, "threads") if name in values})
-    check_whole("window", values.get("window", 1), most=MAX_WINDOW)
-    check_whole("seed", values.get("seed", 0), least=0)
-    if values.get("min_count") is not None:
-        check_whole("min_count", values["min_count"])
-    parse_periods(values.get("periods"))
-    parse_years(values.get("years"))
-    for source in (str(values[name]) for name in jobs.CORPORA if values.get(name) is not None):
-        if source not in DATASETS and not os.path.exists(os.path.expanduser(source)):
-            raise LscError(f"There is no corpus {source!r}.{suggestion(source, DATASETS)}")
+
+def _run_class(notebook: nbformat.NotebookNode) -> Any:
+    """The subclass of `Run` whose `from_notebook` a shipped notebook calls, if any."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    if not (call := re.search(r"(\w+)\.from_notebook\(", code)):
+        return None
+    module = re.search(rf"from (\S+) import .*\b{call[1]}\b", code)
+    return getattr(importlib.import_module(module[1] if module else "lsc_core"), call[1], None)

@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import pandas as pd
 
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.datasets import DATASETS
-from lsc_core.corpus.periods import Periods, Years
+from lsc_core.corpus.periods import Periods, Years, parse_periods, parse_years
 from lsc_core.corpus.read import Source, read_corpus
 from lsc_core.corpus.readers.files import on_disk
 from lsc_core.errors import LscError, check_whole
@@ -43,6 +43,18 @@ class Settings:
     threads: int | None = None
     out: str | Path | None = None
 
+    TRAINING: ClassVar[tuple[str, ...]] = ("seed", "threads")
+    """The settings that have no bearing on how a corpus is read."""
+
+    def __post_init__(self) -> None:
+        """Refuse a value that is wrong for any corpus. A subclass adds its own checks."""
+        check_whole("seed", self.seed, least=0)
+        thread_count(self.threads)
+        parse_periods(self.periods)
+        parse_years(self.years)
+        if self.min_count is not None:
+            check_whole("min_count", self.min_count)
+
 
 class Run:
     """Reads the corpus at once, so that a mistake shows before any training."""
@@ -53,8 +65,6 @@ class Run:
         check_names(settings, [field.name for field in fields(self.SETTINGS)])
         self.settings: Any = self.SETTINGS(corpus, **settings)
         s = self.settings
-        check_whole("seed", s.seed, least=0)
-        thread_count(s.threads)
         self.seed: int = s.seed
         self.words = _read_words(s.words)
         """The words that the user asked about. They are kept however rare."""
@@ -100,9 +110,12 @@ class Run:
                 self.write(f"figures/{name}.{format}", figure.render(format))
         return figure
 
-    def save_record(self, name: str, **corpora: Corpus) -> dict[str, Any]:
-        """Save what the results came from as records/`name`.json."""
-        record = make_record(vars(self.settings) | {"words": self.words}, corpus=self.corpus, **corpora)
+    def save_record(self, name: str, trained: bool = True, **corpora: Corpus) -> dict[str, Any]:
+        """Save what the results came from as records/`name`.json. Unless `trained`, only how it was read."""
+        settings = {
+            k: v for k, v in vars(self.settings).items() if trained or k not in self.SETTINGS.TRAINING
+        }
+        record = make_record(settings | {"words": self.words}, corpus=self.corpus, **corpora)
         self.write(f"records/{name}.json", to_json(record))
         return record
 

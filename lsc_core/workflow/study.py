@@ -30,6 +30,17 @@ class PaperSettings(Settings):
     epochs: int = 1
     sample: float = 0.0
 
+    TRAINING = (*Settings.TRAINING, "dim", "window", "negative", "epochs", "sample")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_whole("window", self.window, most=MAX_WINDOW)
+        self.sgns()
+
+    def sgns(self) -> SGNS:
+        """The trainer with these settings, which it checks."""
+        return SGNS(self.dim, self.negative, self.epochs, self.sample, threads=self.threads)
+
 
 class Study(Run):
     """A corpus and the paper's four models. Takes the fields of `PaperSettings`."""
@@ -38,10 +49,8 @@ class Study(Run):
 
     def __init__(self, corpus: Source | Corpus = "sotu", **settings: Any) -> None:
         super().__init__(corpus, **settings)
-        s = self.settings
-        check_whole("window", s.window, most=MAX_WINDOW)
+        s, sgns = self.settings, self.settings.sgns()
         self.words = list(map(self.corpus.spelling, self.words))
-        sgns = SGNS(s.dim, s.negative, s.epochs, s.sample, threads=s.threads)
         self.models = [
             kind(embedding, s.window)
             for embedding in (sgns, PPMI(threads=s.threads))
@@ -50,6 +59,9 @@ class Study(Run):
         """SGNS-AL, SGNS-TR, PPMI-AL and PPMI-TR."""
         self.recentred = [Aligned(sgns, s.window, False), TemporalReferencing(sgns, s.window, True)]
         """The two SGNS models, each with the other's centring. They need no further training."""
+        if s.injection_corpus is not None or s.injection_genres is not None:
+            source = corpus if s.injection_corpus is None else s.injection_corpus
+            self.injection_corpus = self.read(source, genres=s.injection_genres, dated=False)
 
     def read(self, source: Source | Corpus, **options: Any) -> Corpus:
         """Read a corpus. Keeping a rare word for `words` would change every model, so none is kept."""
@@ -58,11 +70,7 @@ class Study(Run):
     @cached_property
     def injection_corpus(self) -> Corpus:
         """The text for Experiment 2: a corpus of its own, as in the paper, or else the main one."""
-        s = self.settings
-        if s.injection_corpus is None and s.injection_genres is None:
-            return self.corpus
-        source = s.corpus if s.injection_corpus is None else s.injection_corpus
-        return self.read(source, genres=s.injection_genres, dated=False)
+        return self.corpus
 
     @cached_property
     def targets(self) -> list[str]:
@@ -82,12 +90,12 @@ class Study(Run):
             "the text, and does not show that the paper is wrong.",
         )
 
-    def record(self, name: str) -> None:
+    def record(self, name: str, trained: bool = True) -> None:
         """Save what this notebook's results came from, and say the gist."""
         used = {key: corpus for key, corpus in vars(self).items() if key == "injection_corpus"}
-        record = self.save_record(name, **used)
+        record = self.save_record(name, trained, **used)
         facts = {
-            key: record["settings"][key] for key in ("seed", "dim", "window", "negative", "epochs", "sample")
+            k: v for k, v in record["settings"].items() if k in PaperSettings.TRAINING and k != "threads"
         }
         facts |= {"min_count": self.corpus.min_count, "corpus hash": self.corpus.fingerprint[:12]}
         say(f"Run with {', '.join(f'{key} {value}' for key, value in (facts | record['versions']).items())}.")

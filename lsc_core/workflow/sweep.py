@@ -1,25 +1,24 @@
 """`lsc sweep`: run a notebook for each combination in a grid, and gather the results."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from lsc_core.errors import LscError, check_whole
 from lsc_core.threads import thread_count
 from lsc_core.workflow import notebooks
+from lsc_core.workflow.display import Tell, to_stderr
 from lsc_core.workflow.jobs import Job, execute, finished
 from lsc_core.workflow.output import Output, to_csv
 from lsc_core.workflow.plan import check_settings, describe, find_notebook, plan
 from lsc_core.workflow.results import kept_in, stacked
 
 RESULTS = "results.csv"
-Tell = Callable[[str], None]
 
 
 def sweep(
@@ -28,7 +27,7 @@ def sweep(
     out: str | Path,
     workers: int | None = None,
     scheduler: str | None = None,
-    tell: Tell = lambda line: print(line, file=sys.stderr),
+    tell: Tell = to_stderr,
     fixed: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Do the runs that `out` does not have yet. Returns the table that is written to results.csv.
@@ -53,7 +52,7 @@ def sweep(
 
     tell(f"{len(jobs) - len(missing):,} of {len(jobs):,} runs are done already.")
     pool = _on_dask(scheduler, tell) if scheduler is not None and missing else _here(workers, missing, tell)
-    with pool as submit, _alone_in(output):
+    with pool as submit, output.alone():
         # At once, so that a kill cannot leave an earlier grid's results to be taken for this one's.
         gather()
         try:
@@ -91,17 +90,6 @@ def _outcome(job: Job, future: Future[bytes]) -> bytes:
         raise LscError("The scheduler has gone. Run the same command again to do what is missing.") from None
     except Exception as error:  # a kernel that would not start, or a run that kills every worker
         return finished(job, job.notebook, f"{type(error).__name__}: {error}")
-
-
-@contextmanager
-def _alone_in(output: Output) -> Iterator[None]:
-    output.folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(output.folder / ".lsc-sweep.lock", timeout=0))
-        except Timeout:
-            raise LscError(f"Another sweep is writing to {output.folder}. Choose another --out.") from None
-        yield
 
 
 @contextmanager

@@ -1,5 +1,9 @@
 """`lsc train`: one SGNS space for a whole corpus."""
 
+import json
+import os
+import tempfile
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,22 +14,35 @@ from lsc_core.extraction import Pairs
 from lsc_core.files import replacing
 from lsc_core.space import Space
 from lsc_core.training.sgns import SGNS
+from lsc_core.workflow.output import has_hash, sha256
 from lsc_core.workflow.record import make_record, to_json
 
 
 def train(source: str, out: Path, sgns: SGNS, window: int, seed: int, **reading: Any) -> Space:
     """Write the vectors to `out`, and beside it, as `out`.json, what they came from."""
-    record = out.with_name(f"{out.name}.json")
-    ours = record.is_file() and b'"lsc_core"' in record.read_bytes()
-    for path in (out, record):
-        if path.exists() and path.stat().st_size and not ours:
-            raise LscError(f"{path.name} exists and is not from lsc train. Move it, or choose another --out.")
-    with replacing(record) as scratch:
-        scratch.touch()  # a folder that cannot be written to should show before training
-        corpus = read_corpus(source, dated=False, **reading)
-        space = sgns.train(Pairs(corpus, window), seed)
-        space.save_word2vec(out)
-        scratch.write_bytes(
-            to_json(make_record(asdict(sgns) | reading | {"window": window, "seed": seed}, corpus=corpus))
-        )
+    beside = out.with_name(f"{out.name}.json")
+    _check(out, beside)
+    corpus = read_corpus(source, dated=False, **reading)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=out.parent).close()  # a folder that cannot be written to should show now
+    space = sgns.train(Pairs(corpus, window), seed)
+    record = make_record(asdict(sgns) | reading | {"window": window, "seed": seed}, corpus=corpus)
+    _check(out, beside)
+    # The old vectors go first and the new come last, so that none are ever beside another run's record.
+    with replacing(out) as vectors, replacing(beside) as described:
+        space.save_word2vec(vectors)
+        described.write_bytes(to_json(record | {"sha256": sha256(vectors)}))
+        out.unlink(missing_ok=True)
     return space
+
+
+def _check(out: Path, beside: Path) -> None:
+    """Refuse to replace anything but an empty file, our record, and the vectors that it describes."""
+    ours = []
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if beside.is_file() and "lsc_core" in (record := json.loads(beside.read_bytes()))["versions"]:
+            # A record without a hash can only be taken at its word.
+            ours = [beside, out] if "sha256" not in record or has_hash(out, [record["sha256"]]) else [beside]
+    for path in filter(os.path.lexists, (out, beside)):
+        if path.is_symlink() or not path.is_file() or (path.stat().st_size and path not in ours):
+            raise LscError(f"{path} exists and is not from lsc train. Move it, or choose another --out.")
