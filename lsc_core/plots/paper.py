@@ -86,7 +86,7 @@ def smoothness(distances: pd.DataFrame, models: list[str]) -> Plot:
 
     table, figure = noise_tables.from_first(distances), Plot(figsize=(8, 3.4))
     ends = sorted(table["end"].unique())
-    colours = sns.color_palette("viridis_r", len(ends) + 1)[1:]
+    colours = sns.color_palette("viridis", as_cmap=True)(np.linspace(0.9, 0, len(ends)))
     for axes, name in zip(figure.subplots(1, len(models), squeeze=False)[0], models, strict=True):
         for end, colour in zip(ends, colours, strict=True):
             values = table.loc[(table["model"] == name) & (table["end"] == end), "distance"]
