@@ -246,6 +246,7 @@ def test_a_worker_with_another_corpus_or_library_gives_no_result(monkeypatch):
         ("analyze", "corpus: texts.csv\ntext_column: [body]", "text_column='body'"),
         ("analyze", "out: [here]", "overwrite each other"),
         ("noise", "dim: [10, 0]", "dim must be"),
+        ("noise", "tokenised: no", "tokenised must be true or false"),
         ("injection", "corpus: texts.csv\nmin_count: 1\ninjection_genres: fic", "genres selects from COHA"),
         ("collocations", "min_count: [0]", "min_count must be"),
         ("2_noise", "seed: [0, one]", "seed must be"),

@@ -54,6 +54,9 @@ class Settings:
         parse_years(self.years)
         if self.min_count is not None:
             check_whole("min_count", self.min_count)
+        for name in ("tokenised", "lemmas"):
+            if (value := getattr(self, name)) not in (True, False):  # the text "no" would count as true
+                raise LscError(f"{name} must be true or false, not {value!r}.")
 
 
 class Run:

@@ -1,6 +1,7 @@
 """`lsc sweep`: run a notebook for each combination in a grid, and gather the results."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import contextmanager
@@ -100,7 +101,7 @@ def _here(workers: int | None, jobs: Sequence[Job], tell: Tell) -> Iterator[Call
     workers = max(min(workers or cores // max([1, *asked]), len(jobs)), 1)
     threads = max(cores // workers, 1)
     if jobs:
-        tell(f"Running {workers} at a time on {cores} cores.")
+        tell(f"Running {workers} at a time, each with {threads} of {cores} cores.")
     pool, unfinished = ThreadPoolExecutor(workers), set()
 
     def submit(job: Job) -> Future[bytes]:
@@ -123,6 +124,8 @@ def _on_dask(address: str, tell: Tell) -> Iterator[Callable[[Job], Future[bytes]
         from distributed import Client
     except ImportError:
         raise LscError('--scheduler needs Dask: pip install "lsc_core[dask]"') from None
+    # It would log a traceback when the scheduler goes.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
