@@ -46,6 +46,7 @@ class Plot(Figure):
     """A figure that keeps its style when saved, and shows itself in a notebook without pyplot."""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
+        """As matplotlib's, in the house style."""
         with styled():
             super().savefig(*args, **kwargs)
 
