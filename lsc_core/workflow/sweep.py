@@ -1,26 +1,25 @@
 """`lsc sweep`: run a notebook for each combination in a grid, and gather the results."""
 
 import json
-import sys
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from lsc_core.errors import LscError, check_whole
 from lsc_core.threads import thread_count
 from lsc_core.workflow import notebooks
+from lsc_core.workflow.display import Tell, to_stderr
 from lsc_core.workflow.jobs import Job, execute, finished
 from lsc_core.workflow.output import Output, to_csv
 from lsc_core.workflow.plan import check_settings, describe, find_notebook, plan
 from lsc_core.workflow.results import kept_in, stacked
 
 RESULTS = "results.csv"
-Tell = Callable[[str], None]
 
 
 def sweep(
@@ -29,7 +28,7 @@ def sweep(
     out: str | Path,
     workers: int | None = None,
     scheduler: str | None = None,
-    tell: Tell = lambda line: print(line, file=sys.stderr),
+    tell: Tell = to_stderr,
     fixed: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Do the runs that `out` does not have yet. Returns the table that is written to results.csv.
@@ -54,7 +53,7 @@ def sweep(
 
     tell(f"{len(jobs) - len(missing):,} of {len(jobs):,} runs are done already.")
     pool = _on_dask(scheduler, tell) if scheduler is not None and missing else _here(workers, missing, tell)
-    with pool as submit, _alone_in(output):
+    with pool as submit, output.alone():
         # At once, so that a kill cannot leave an earlier grid's results to be taken for this one's.
         gather()
         try:
@@ -95,17 +94,6 @@ def _outcome(job: Job, future: Future[bytes]) -> bytes:
 
 
 @contextmanager
-def _alone_in(output: Output) -> Iterator[None]:
-    output.folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(output.folder / ".lsc-sweep.lock", timeout=0))
-        except Timeout:
-            raise LscError(f"Another sweep is writing to {output.folder}. Choose another --out.") from None
-        yield
-
-
-@contextmanager
 def _here(workers: int | None, jobs: Sequence[Job], tell: Tell) -> Iterator[Callable[[Job], Future[bytes]]]:
     """Threads are enough, as each only waits for a kernel, which is a process."""
     cores = thread_count(None)
@@ -113,7 +101,7 @@ def _here(workers: int | None, jobs: Sequence[Job], tell: Tell) -> Iterator[Call
     workers = max(min(workers or cores // max([1, *asked]), len(jobs)), 1)
     threads = max(cores // workers, 1)
     if jobs:
-        tell(f"Running {workers} at a time on {cores} cores.")
+        tell(f"Running {workers} at a time, each with {threads} of {cores} cores.")
     pool, unfinished = ThreadPoolExecutor(workers), set()
 
     def submit(job: Job) -> Future[bytes]:
@@ -136,6 +124,8 @@ def _on_dask(address: str, tell: Tell) -> Iterator[Callable[[Job], Future[bytes]
         from distributed import Client
     except ImportError:
         raise LscError('--scheduler needs Dask: pip install "lsc_core[dask]"') from None
+    # It would log a traceback when the scheduler goes.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
