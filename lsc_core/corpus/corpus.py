@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lsc_core.cache import Arrays, digest, pack, unpack
+from lsc_core.corpus.periods import tokens_by_period
 from lsc_core.corpus.runs import count_tokens, gather, offsets
 from lsc_core.corpus.text import Text
 from lsc_core.corpus.tokens import normalise
@@ -127,8 +128,7 @@ class Corpus:
 
     def sizes(self) -> str:
         """A sentence on how much text each period has, for the message that it is too little."""
-        sizes = "; ".join(f"{period}: {size:,}" for period, size in self.summary()["tokens"].items())
-        return f"Tokens by period: {sizes}."
+        return tokens_by_period(self.periods, self.summary()["tokens"].to_numpy())
 
     def check_periods(self) -> None:
         """Refuse a corpus that has nothing to compare."""

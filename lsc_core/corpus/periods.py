@@ -15,6 +15,7 @@ Years = str | Sequence[int] | None
 """The first and the last year to keep, also as "1920-1979"."""
 
 MAX_PERIODS = 500
+_LISTED = 12
 _WIDTHS = (1, 2, 5, 10, 20, 25, 40, 50, 100, 200, 250, 500, 1000, 2500)
 
 
@@ -61,12 +62,18 @@ def first_years(
     totals = _totals(starts, years, sizes)
     if len(starts) < 2 or not totals.all():
         problem = "There is only one period" if len(starts) < 2 else "A period is empty"
-        counts = "; ".join(f"{start}: {total:,}" for start, total in zip(starts, totals, strict=True))
         raise LscError(
-            f"{problem}. Tokens by period: {counts}. The documents run from {years.min()} to "
+            f"{problem}. {tokens_by_period(starts, totals)} The documents run from {years.min()} to "
             f"{years.max()}; choose other --periods."
         )
     return starts
+
+
+def tokens_by_period(starts: Sequence[int], totals: np.ndarray) -> str:
+    """A sentence for a message on too little text. Of many periods it lists the smallest."""
+    shown = np.sort(np.argsort(totals, kind="stable")[:_LISTED])
+    counts = "; ".join(f"{starts[i]}: {totals[i]:,}" for i in shown)
+    return f"Tokens by period{', the smallest' * (len(starts) > _LISTED)}: {counts}."
 
 
 def _choose(years: np.ndarray, sizes: np.ndarray) -> tuple[int, ...]:

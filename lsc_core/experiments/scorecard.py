@@ -33,7 +33,7 @@ def scorecard(
     - `scored`: the share of the sampled words that get a distance.
     - `seconds`: one fit and its distances, without the cache.
     """
-    check_whole("seeds", seeds, least=2, most=100)
+    check_whole("seeds", seeds, least=2)
     models, all_seeds = model_list(models), range(seed, seed + seeds)
     targets, pairs = wsc.sample_and_testset(corpus, seed), choose_pairs(corpus, seed)
     shuffled, (injected,) = shuffle(corpus, seed), inject_samples(corpus, pairs, [len(corpus.tokens)], seed)

@@ -1,6 +1,5 @@
 """The paper's claims under other seeds and settings: a sweep of the summary notebook for each grid."""
 
-import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +8,7 @@ from lsc_core.errors import LscError
 from lsc_core.files import SHIPPED
 from lsc_core.progress import progress
 from lsc_core.workflow.grid import read_grid
+from lsc_core.workflow.output import scratch
 from lsc_core.workflow.study import Study
 from lsc_core.workflow.sweep import sweep
 
@@ -26,10 +26,10 @@ def ablate(study: Study, grids: str | Path | None = None, workers: int | None = 
     if not varied:
         raise LscError(f"There are no .yaml grids in {str(grids)!r}.")
     usual, tables = vars(study.SETTINGS()), []
-    given = {name: value for name, value in vars(study.settings).items() if value != usual[name]}
+    given = {name: value for name, value in vars(study.settings).items() if repr(value) != repr(usual[name])}
     given = {"corpus": usual["corpus"]} | given
-    with tempfile.TemporaryDirectory(prefix="lsc-") as scratch, progress("Sweeps", len(varied)) as bar:
-        out = Path(str(given.pop("out", scratch)), "sweeps")
+    with scratch() as temporary, progress("Sweeps", len(varied)) as bar:
+        out = Path(str(given.pop("out", temporary)), "sweeps")
         for file, setting in varied.items():
             fixed = {name: value for name, value in given.items() if name != setting}
             runs = sweep("summary", file, out / file.stem, workers, tell=lambda line: None, fixed=fixed)

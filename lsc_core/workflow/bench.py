@@ -3,7 +3,7 @@
 import importlib
 import runpy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,7 +17,6 @@ from lsc_core.errors import LscError, suggestion
 from lsc_core.experiments import semeval
 from lsc_core.experiments.common import model_list
 from lsc_core.models import ChangeModel
-from lsc_core.training.sgns import SGNS
 from lsc_core.workflow.display import say
 from lsc_core.workflow.study import PaperSettings, Study
 
@@ -41,14 +40,13 @@ class Bench(Study):
     def __init__(self, corpus: Source | Corpus = "sotu", **settings: Any) -> None:
         super().__init__(corpus, **settings)
         s = self.settings
-        self.seeds = range(s.seed, s.seed + s.seeds)
-        self.models = self.named()  # type: ignore[assignment]
+        self.models = self.named()
         self.gold = None if s.gold is None else semeval.load(s.gold)
 
     def named(self, models: Named = None, epochs: int | None = None) -> list[ChangeModel]:
         """These models, or else the chosen ones, with this run's settings or with other `epochs`."""
         s = self.settings
-        sgns = SGNS(s.dim, s.negative, s.epochs if epochs is None else epochs, s.sample, threads=s.threads)
+        sgns = s.sgns() if epochs is None else replace(s.sgns(), epochs=epochs)
         return find_models(models or s.models, catalogue.everything(sgns, s.window))
 
     def introduce(self) -> None:
@@ -56,6 +54,12 @@ class Bench(Study):
         say(f"These results are for {self.corpus.name}: {self.size()}.", self.credit)
         if gold := self.gold:
             say(f"The gold labels are for {len(gold.truth)} words of {gold.language}.", semeval.CREDIT)
+
+    def save_record(self, name: str, trained: bool = True, **corpora: Corpus) -> dict[str, Any]:
+        """As for any run, and also the gold labels' corpus."""
+        return super().save_record(
+            name, trained, **corpora, **({"gold": self.gold.corpus} if self.gold else {})
+        )
 
     def save_answers(self, answers: pd.DataFrame, language: str) -> None:
         """Write each model's SemEval answers for the first seed, in a folder of its own."""

@@ -10,6 +10,7 @@ from lsc_core.corpus.corpus import Corpus
 
 FORMAT = 1
 _PACKAGES = ["lsc_core", "numpy", "scipy", "pandas", "numba", "gensim"]
+_PATHS = {"out", "corpus", "injection_corpus", "gold", "models"}
 
 
 def make_record(settings: Mapping[str, Any], **corpora: Corpus) -> dict[str, Any]:
@@ -25,9 +26,7 @@ def make_record(settings: Mapping[str, Any], **corpora: Corpus) -> dict[str, Any
         }
         for role, corpus in corpora.items()
     }
-    kept = {
-        name: value for name, value in settings.items() if name not in {"out", "corpus", "injection_corpus"}
-    }
+    kept = {name: value for name, value in settings.items() if name not in _PATHS}
     return {"format": FORMAT, "settings": kept, **described, "versions": versions()}
 
 

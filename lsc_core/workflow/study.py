@@ -8,10 +8,9 @@ from typing import Any
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.read import Source
 from lsc_core.errors import check_whole
-from lsc_core.experiments.noise import sample_words
-from lsc_core.experiments.wsc import testset
+from lsc_core.experiments.wsc import sample_and_testset
 from lsc_core.extraction import MAX_WINDOW
-from lsc_core.models import Aligned, TemporalReferencing
+from lsc_core.models import Aligned, ChangeModel, TemporalReferencing
 from lsc_core.training.ppmi import PPMI
 from lsc_core.training.sgns import SGNS
 from lsc_core.workflow.display import say
@@ -29,12 +28,14 @@ class PaperSettings(Settings):
     negative: int = 5
     epochs: int = 1
     sample: float = 0.0
+    seeds: int = 1
 
-    TRAINING = (*Settings.TRAINING, "dim", "window", "negative", "epochs", "sample")
+    TRAINING = (*Settings.TRAINING, "dim", "window", "negative", "epochs", "sample", "seeds")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_whole("window", self.window, most=MAX_WINDOW)
+        check_whole("seeds", self.seeds, most=100)
         self.sgns()
 
     def sgns(self) -> SGNS:
@@ -51,7 +52,9 @@ class Study(Run):
         super().__init__(corpus, **settings)
         s, sgns = self.settings, self.settings.sgns()
         self.words = list(map(self.corpus.spelling, self.words))
-        self.models = [
+        self.seeds = range(s.seed, s.seed + s.seeds)
+        """`seed` and those after it, for results that are averaged over seeds."""
+        self.models: list[ChangeModel] = [
             kind(embedding, s.window)
             for embedding in (sgns, PPMI(threads=s.threads))
             for kind in (Aligned, TemporalReferencing)
@@ -75,8 +78,7 @@ class Study(Run):
     @cached_property
     def targets(self) -> list[str]:
         """A random sample and the testset's words, so that Experiments 1 and 3 share their models."""
-        known = [word for word in testset().index if word in self.corpus.index]
-        return sorted({*sample_words(self.corpus, self.seed), *known})
+        return sample_and_testset(self.corpus, self.seed)
 
     def describe(self) -> None:
         """Say what the corpus is, with its credit."""
