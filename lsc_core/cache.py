@@ -16,8 +16,6 @@ import platformdirs
 
 from lsc_core.files import PACKAGE
 from lsc_core.saving import Arrays, Damaged, read_arrays, write_arrays
-from lsc_core.saving import pack as pack
-from lsc_core.saving import unpack as unpack
 
 MAX_BYTES = 10 * 2**30
 _SOURCES = ["*.py", "corpus/**/*.py", "training/**/*.py"]

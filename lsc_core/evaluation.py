@@ -78,6 +78,12 @@ def spearman(gold: ArrayLike, scores: ArrayLike) -> pd.Series:
     return pd.Series({"rho": rho, "low": low, "high": high, "n": n, "coverage": n / max(len(both), 1)})
 
 
+def mean_interval(values: pd.Series) -> pd.Series:
+    """The `mean`, with the `low` and `high` ends of its 95% interval by Student's t."""
+    margin = values.sem() * stats.t.ppf(0.975, values.count() - 1)
+    return pd.Series({"mean": values.mean(), "low": values.mean() - margin, "high": values.mean() + margin})
+
+
 def judgment_test(spaces: Mapping[str, Space], pairs: pd.DataFrame) -> pd.DataFrame:
     """`spearman` for each space, on just the pairs that all of them can score."""
     cosines = _shared_cosines(spaces, pairs)
@@ -144,9 +150,7 @@ def _shared_cosines(spaces: Mapping[str, Space], pairs: pd.DataFrame) -> pd.Data
 
 
 def _mean(values: np.ndarray, name: str) -> dict[str, float]:
-    n = len(values)
-    mean, margin = (values.mean(), stats.t.ppf(0.975, n - 1) * stats.sem(values)) if n > 1 else (np.nan,) * 2
-    return {name: mean, "low": mean - margin, "high": mean + margin, "n": n}
+    return mean_interval(pd.Series(values)).rename({"mean": name}).to_dict() | {"n": len(values)}
 
 
 def _table(rows: Mapping[str, pd.Series | dict[str, float]]) -> pd.DataFrame:

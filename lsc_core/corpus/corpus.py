@@ -9,12 +9,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lsc_core.cache import Arrays, digest, pack, unpack
+from lsc_core.cache import digest
 from lsc_core.corpus.periods import tokens_by_period
 from lsc_core.corpus.runs import count_tokens, gather, offsets
 from lsc_core.corpus.text import Text
 from lsc_core.corpus.tokens import normalise
 from lsc_core.errors import LscError, suggestion
+from lsc_core.saving import Arrays, pack, unpack
 
 DROPPED = -1
 """Stands for a token that a filter removed. It keeps its place in the window."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from lsc_core.cache import Arrays, cached, code, pack, unpack
+from lsc_core.cache import cached, code
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.read import Source, read_corpus
 from lsc_core.corpus.tokens import normalise
@@ -20,6 +20,7 @@ from lsc_core.extraction import Pairs
 from lsc_core.fit import MIN_USES
 from lsc_core.models import train
 from lsc_core.progress import progress
+from lsc_core.saving import Arrays, pack, unpack
 from lsc_core.threads import map_batches, thread_count
 from lsc_core.training.sgns import SGNS
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lsc_core.evaluation import mean_interval
 from lsc_core.experiments import noise, synthetic, wsc
-from lsc_core.experiments.common import by_word, mean_interval, reported
+from lsc_core.experiments.common import by_word, reported
 
 MODELS = ["SGNS-AL", "SGNS-TR", "PPMI-AL", "PPMI-TR"]
 RECIPE = {"SGNS": ("SGNS-AL", "SGNS-TR"), "PPMI": ("PPMI-AL", "PPMI-TR")}

@@ -58,12 +58,6 @@ def wins(model: ChangeModel, injected: Corpus, pairs: pd.DataFrame, seed: int) -
     return pd.Series(above.mean(axis=1) + above.mean(axis=0) - above.mean(), words[: len(pairs)])
 
 
-def mean_interval(values: pd.Series) -> pd.Series:
-    """The `mean`, with the `low` and `high` ends of its 95% interval by Student's t."""
-    margin = values.sem() * stats.t.ppf(0.975, values.count() - 1)
-    return pd.Series({"mean": values.mean(), "low": values.mean() - margin, "high": values.mean() + margin})
-
-
 def by_word(distances: pd.DataFrame, *keys: str) -> pd.DataFrame:
     """Mean distances, with a row for each word and a column for each model and any further keys."""
     keys = ("model", *keys)

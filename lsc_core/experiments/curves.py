@@ -7,7 +7,8 @@ import pandas as pd
 
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.errors import LscError, check_whole
-from lsc_core.experiments.common import Models, mean_interval, model_list, wins
+from lsc_core.evaluation import mean_interval
+from lsc_core.experiments.common import Models, model_list, wins
 from lsc_core.injection import inject_samples
 from lsc_core.pairing import choose_pairs
 from lsc_core.progress import progress

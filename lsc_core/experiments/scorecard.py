@@ -9,9 +9,9 @@ import pandas as pd
 from lsc_core import cache
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.errors import check_whole
-from lsc_core.evaluation import spearman
+from lsc_core.evaluation import mean_interval, spearman
 from lsc_core.experiments import semeval, wsc
-from lsc_core.experiments.common import Models, by_word, mean_interval, measure, model_list, wins
+from lsc_core.experiments.common import Models, by_word, measure, model_list, wins
 from lsc_core.injection import inject_samples, shuffle
 from lsc_core.models import ChangeModel
 from lsc_core.pairing import choose_pairs

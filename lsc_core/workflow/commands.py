@@ -10,11 +10,12 @@ import nbformat
 import numpy as np
 from nbformat import NotebookNode
 
-from lsc_core.cache import Arrays, cached
+from lsc_core.cache import cached
 from lsc_core.errors import NotebookFailed, located
 from lsc_core.experiments.noise import sample_words
 from lsc_core.files import SHIPPED
 from lsc_core.pairing import choose_pairs
+from lsc_core.saving import Arrays
 from lsc_core.workflow import inputs, notebooks
 from lsc_core.workflow.analysis import Analysis
 from lsc_core.workflow.display import Tell, to_stderr
