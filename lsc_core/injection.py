@@ -22,6 +22,10 @@ def _shares(ratios: np.ndarray) -> dict[str, np.ndarray]:
 
 SHARES = _shares(RATIOS)
 """What each role supplies to each bin, for one use of the recipient's own sense."""
+NEEDS = {role: float(shares.sum()) for role, shares in SHARES.items()}
+"""The same for all bins together."""
+TWIN_NEEDS = {"recipient": 5.0, "donor": 1.0, "control": 0.0}
+"""The same in `inject_samples`, where the recipient also supplies its twin."""
 
 
 def shuffle(corpus: Corpus, seed: int = 0) -> Corpus:
@@ -123,11 +127,11 @@ def _listed(corpus: Corpus, pairs: pd.DataFrame) -> np.ndarray:
     return listed
 
 
-def possible_uses(corpus: Corpus, pairs: pd.DataFrame) -> np.ndarray:
+def possible_uses(corpus: Corpus, pairs: pd.DataFrame, needs: dict[str, float] = NEEDS) -> np.ndarray:
     """The most uses a bin that each pair's sentences allow: a multiple of 4, so that every ratio is exact."""
     owners, _ = _owners(corpus.tokens, corpus.sentences, _listed(corpus, pairs))
     owned = pd.Series(np.bincount(owners[owners >= 0], minlength=len(corpus.vocabulary)), corpus.vocabulary)
-    limits = [owned[pairs[role]].to_numpy() / shares.sum() for role, shares in SHARES.items()]
+    limits = [owned[pairs[role]].to_numpy() / need for role, need in needs.items() if need]
     return np.min(limits, axis=0) // 4 * 4
 
 

@@ -10,22 +10,22 @@ from lsc_core.corpus.corpus import Corpus
 from lsc_core.errors import LscError, check_whole
 from lsc_core.evaluation import judgments
 from lsc_core.files import SHIPPED
-from lsc_core.injection import BINS, SHARES, possible_uses
+from lsc_core.injection import NEEDS, TWIN_NEEDS, possible_uses
 
 PAPER_PAIRS = {"related": 196, "unrelated": 160}
 _RELATED = 2  # on SimLex's scale of 0 to 10; its pairs below that are mostly random ones
 _MIN_PAIRS = 5
-_NEEDS = {role: shares.sum() for role, shares in SHARES.items()}
 
 
 def choose_pairs(
-    corpus: Corpus, seed: int = 0, least: int | None = None, most: int | None = None
+    corpus: Corpus, seed: int = 0, least: int | None = None, most: int | None = None, twins: bool = False
 ) -> pd.DataFrame:
     """As many recipients, each with a donor and a control, as the corpus supports, up to the paper's number.
 
     `uses` is how often the recipient's own sense occurs in each bin: as often as its three words allow, from
     `least` (by default a third of the corpus's `min_count`, or 12) to `most`. No word serves twice.
-    `nouns` is False where the corpus has too few English nouns, and other words had to serve.
+    `nouns` is False where the corpus has too few English nouns, and other words had to serve. With `twins`,
+    the pairs are for `inject_samples`, which takes less text.
     """
     check_whole("seed", seed, least=0)
     least = max(12, corpus.min_count // 3) if least is None else least
@@ -33,10 +33,11 @@ def choose_pairs(
     if most is not None:
         check_whole("most", most, least=least)
     least, cap = least // 4 * 4, most // 4 * 4 if most else np.inf
+    needs = TWIN_NEEDS if twins else NEEDS
 
     # The commonest words are in too many sentences to be held out.
     free = corpus.counts.sum(axis=1).iloc[min(100, len(corpus.vocabulary) // 10) :]
-    free = free[free >= least * _NEEDS["donor"]]
+    free = free[free >= least * needs["donor"]]
     simlex = _simlex_nouns()
     nouns = free[free.index.isin(english_nouns())]
     english = len(nouns) >= max(len(free) / 10, 6 * _MIN_PAIRS)
@@ -54,40 +55,44 @@ def choose_pairs(
     rows = [
         (kind, *triple, similarity.get(frozenset(triple[:2]), np.nan))
         for kind, (candidates, spared) in sources.items()
-        for triple in islice(_triples(candidates, pool, spared, least, cap), PAPER_PAIRS[kind])
+        for triple in islice(_triples(candidates, pool, spared, least, cap, needs), PAPER_PAIRS[kind])
     ]
 
-    pairs = pd.DataFrame(rows, columns=["kind", *SHARES, "similarity"])
+    pairs = pd.DataFrame(rows, columns=["kind", *needs, "similarity"])
     # Listed words compete for sentences, so in a small vocabulary a shorter list may keep more pairs.
     lists = (pairs[::step] for step in (1, 2, 4, 8))
-    pairs = max((some[possible_uses(corpus, some) >= least] for some in lists), key=len).reset_index(
+    pairs = max((some[possible_uses(corpus, some, needs) >= least] for some in lists), key=len).reset_index(
         drop=True
     )
     if len(pairs) < _MIN_PAIRS:
         raise LscError(
             f"{corpus.name} is too small for sense injection: its {len(corpus.tokens):,} tokens support "
-            f"{len(pairs)} word pairs with {least} uses in each of {len(BINS)} bins, and {_MIN_PAIRS} are "
-            "needed. That takes about 200,000 tokens."
+            f"{len(pairs)} word pairs with {least} uses a period, and {_MIN_PAIRS} are needed. Add text."
         )
     # Counted again, as the pairs left out have freed sentences for the others.
-    return pairs.assign(uses=np.minimum(possible_uses(corpus, pairs), cap).astype(int), nouns=english)
+    return pairs.assign(uses=np.minimum(possible_uses(corpus, pairs, needs), cap).astype(int), nouns=english)
 
 
 def _triples(
-    candidates: Iterable[Sequence[str]], pool: dict[str, int], spared: set[str], least: int, cap: float
+    candidates: Iterable[Sequence[str]],
+    pool: dict[str, int],
+    spared: set[str],
+    least: int,
+    cap: float,
+    needs: dict[str, float],
 ) -> Iterator[tuple[str, str, str]]:
     """Recipient, donor and control for each candidate pair that is frequent enough, taken out of `pool`."""
     for pair in candidates:
         if not all(word in pool for word in pair):
             continue
         donor, recipient = sorted(pair, key=pool.__getitem__)
-        uses = min(pool[recipient] / _NEEDS["recipient"], pool[donor] / _NEEDS["donor"], cap)
-        need = 1.5 * uses * _NEEDS["control"]  # with room for the sentences that rarer words will claim
+        uses = min(pool[recipient] / needs["recipient"], pool[donor] / needs["donor"], cap)
+        need = 1.5 * uses * needs["control"]  # with room for the sentences that rarer words will claim
         # The rarest word that is frequent enough, or else the nearest to that.
         controls = [
             (word in spared, count < need, abs(count - need), word)
             for word, count in pool.items()
-            if word not in pair and count >= least * _NEEDS["control"]
+            if word not in pair and count >= least * needs["control"]
         ]
         if uses >= least and controls:
             triple = recipient, donor, min(controls)[-1]

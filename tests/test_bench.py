@@ -1,3 +1,4 @@
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import stats
 
 import lsc_core as lsc
 from lsc_core import cache, catalogue
+from lsc_core.corpus.datasets import DATASETS
 from lsc_core.experiments import claims, curves
 from lsc_core.experiments.common import measure, wins
 from lsc_core.injection import inject_samples
@@ -40,10 +42,10 @@ def test_the_scorecard_tells_known_faults_apart(corpus):
         lsc.TemporalReferencing(lsc.PPMI()),
     ]
     card = lsc.scorecard(models, corpus, seeds=2)
-    assert card.loc["dice", ["noise", "seed_spread"]].tolist() == pytest.approx([1, 1], abs=0.15)
+    assert card.loc["dice", ["noise", "seed_spread"]].tolist() == pytest.approx([0.5, 1], rel=0.15)
     assert card.at["dice", "sensitivity_low"] < 0.5 < card.at["dice", "sensitivity_high"]
     assert card.loc["rarity", ["noise", "frequency_bias", "seed_spread"]].tolist() == pytest.approx(
-        [1, -1, 0]
+        [0.5, -1, 0]
     )
     assert card.at["flat", "scored"] == pytest.approx(0.5, abs=0.01)
     # A recipient and its twin have the very same counts.
@@ -73,7 +75,7 @@ def test_wins_average_to_the_mann_whitney_auc(scores):
 
 
 def test_samples_differ_only_in_the_text_around_the_planted_words(corpus):
-    pairs = lsc.choose_pairs(corpus, 0, 20, 20)[:8]
+    pairs = lsc.choose_pairs(corpus, 0, 20, 20, twins=True)[:8]
     targets = {*pairs["recipient"], *pairs["control"]}
     sizes = [20_000, 100_000, len(corpus.tokens)]
     planted = []
@@ -96,6 +98,13 @@ def test_samples_differ_only_in_the_text_around_the_planted_words(corpus):
     for pair in pairs.itertuples():
         assert topics(pair.control) == {pair.recipient[:2]}
         assert topics(pair.recipient) == {pair.recipient[:2], pair.donor[:2]}
+
+
+def test_a_small_real_corpus_gets_a_scorecard_and_a_curve():
+    speeches = [(d.year, d.text) for d in DATASETS["sotu"].documents()][::6]
+    corpus, ppmi = lsc.read_corpus(speeches, [1790, 1900]), lsc.TemporalReferencing(lsc.PPMI())
+    assert lsc.scorecard(ppmi, corpus, seeds=1).at["PPMI-TR", "sensitivity"] > 0.5
+    assert lsc.learning_curves(ppmi, corpus, 250_000)["win"].mean() > 0.5
 
 
 def test_pruning_and_lists():
@@ -152,7 +161,8 @@ def test_a_verdict_over_seeds_needs_both_intervals():
 def test_models_are_found_by_name_module_or_file(tmp_path, monkeypatch):
     (tmp_path / "my models").mkdir()
     (tmp_path / "my models/own.py").write_text("class Mine:\n    name = 'mine'\n    def fit(self): ...\n")
-    monkeypatch.syspath_prepend(tmp_path / "my models")
+    monkeypatch.chdir(tmp_path / "my models")
+    monkeypatch.setattr(sys, "path", sys.path.copy())
     known = catalogue.everything()
     for name in ["own:Mine", f"{tmp_path}/my models/own.py:Mine"]:
         assert [m.name for m in find_models(f"sgns-tr, {name}", known)] == ["SGNS-TR", "mine"]
@@ -163,6 +173,8 @@ def test_models_are_found_by_name_module_or_file(tmp_path, monkeypatch):
         "absent:Mine": "Cannot import 'absent'",
         "absent.py:Mine": "no file 'absent.py'",
         "json:JSONDecoder": "needs a name and fit",
+        "pathlib:Path:x": "Name a model as",
+        "string:Template": "Give defaults",
         "all,Dynamic": "name of its own",
     }.items():
         with pytest.raises(lsc.LscError, match=message):
@@ -176,6 +188,7 @@ def test_models_are_found_by_name_module_or_file(tmp_path, monkeypatch):
         (SimpleNamespace(name="x", fit=lambda *args: None), "must return something"),
         (model("x", lambda *args: np.ones(1)), "by target word"),
         (model("x", lambda *args: pd.Series([1.0])), "by target word"),
+        (model("x", lambda *args: {"mover": np.ones((2, 2))}), "by target word"),
     ],
 )
 def test_a_model_that_breaks_the_protocol_is_told_how(corpus, faulty, message):

@@ -55,7 +55,7 @@ def test_one_file_adds_a_model_to_the_leaderboard(toy, tmp_path):
     board = table(tmp_path, "leaderboard")
     assert sorted(board.index) == sorted([*NAMES, "<b>narrow"])
     assert board.drop(columns="known_words").notna().all(axis=None)
-    assert board.at["Detector", "noise"] < 0.1 < board.at["PPMI-AL", "noise"]
+    assert (board["sensitivity_low"].drop("Frequency") > 0.5).all()
     assert str(tmp_path) not in (tmp_path / "out/records/leaderboard.json").read_text()
 
 

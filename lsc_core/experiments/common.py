@@ -1,6 +1,7 @@
 """What the experiments share."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -24,11 +25,7 @@ def measure(
         if not hasattr(fit, "distance"):
             raise LscError(f"The fit of {model.name} must return something that has distance(a, b).")
         for a, b in spans:
-            found = fit.distance(a, b)
-            found = pd.Series(found if isinstance(found, pd.Series | dict) else {None: 0}, dtype=float)
-            if len(found) and not found.index.isin(targets).any():
-                raise LscError(f"The distance of {model.name} must give a Series or a dict, by target word.")
-            columns[model.name, a, b] = found.reindex(targets).where(np.isfinite)
+            columns[model.name, a, b] = _by_target(fit.distance(a, b), targets, model.name)
     return pd.concat(columns, names=["model", "start", "end", "word"]).rename("distance").reset_index()
 
 
@@ -67,6 +64,12 @@ def by_word(distances: pd.DataFrame, *keys: str) -> pd.DataFrame:
     )
 
 
+def auc(a: pd.Series, b: pd.Series) -> float:
+    """The chance that a value of `a` is above one of `b`, with a tie counting half."""
+    a, b = a.dropna(), b.dropna()
+    return stats.mannwhitneyu(a, b).statistic / len(a) / len(b) if len(a) and len(b) else np.nan
+
+
 def separation(means: pd.DataFrame, changed: pd.Series) -> pd.DataFrame:
     """Tables 3 and 4: how well each column of `means` tells changed words from stable ones.
 
@@ -82,7 +85,7 @@ def separation(means: pd.DataFrame, changed: pd.Series) -> pd.DataFrame:
             "stable": b.mean(),
             "diff_percent": 100 * (a.mean() / b.mean() - 1),
             "p_value": stats.ttest_ind(a, b, equal_var=False).pvalue if min(len(a), len(b)) > 1 else np.nan,
-            "auc": stats.mannwhitneyu(a, b).statistic / len(a) / len(b) if len(a) and len(b) else np.nan,
+            "auc": auc(a, b),
             "n_changed": len(a),
             "n_stable": len(b),
         }
@@ -94,3 +97,12 @@ def reported(table: int) -> pd.DataFrame:
     cells = pd.read_csv(SHIPPED / "data" / "paper.csv").query("table == @table")
     wide = cells.pivot_table("value", "model", "measure", sort=False)
     return wide.rename_axis(columns=None)
+
+
+def _by_target(found: object, targets: Sequence[str], name: str) -> pd.Series:
+    if isinstance(found, pd.Series | dict):
+        with suppress(TypeError, ValueError):
+            numbers = pd.Series(found, dtype=float)
+            if numbers.empty or numbers.index.isin(targets).any():
+                return numbers.reindex(targets).where(np.isfinite)
+    raise LscError(f"The distance of {name} must give a Series or a dict, with a number by target word.")

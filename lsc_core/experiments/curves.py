@@ -47,7 +47,9 @@ def learning_curves(
     tables = {}
     with progress("Learning curves", sum(sizes) * len(seeds)) as bar:
         for seed in seeds:
-            pairs = choose_pairs(corpus, seed, uses, uses).sample(frac=1, random_state=seed)[:room]
+            pairs = choose_pairs(corpus, seed, uses, uses, twins=True).sample(frac=1, random_state=seed)[
+                :room
+            ]
             for size, sample in zip(sizes, inject_samples(corpus, pairs, sizes, seed), strict=True):
                 for model in models:
                     tables[model.name, size, seed] = wins(model, sample, pairs, seed)

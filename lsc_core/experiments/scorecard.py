@@ -11,7 +11,7 @@ from lsc_core.corpus.corpus import Corpus
 from lsc_core.errors import check_whole
 from lsc_core.evaluation import mean_interval, spearman
 from lsc_core.experiments import semeval, wsc
-from lsc_core.experiments.common import Models, by_word, measure, model_list, wins
+from lsc_core.experiments.common import Models, auc, by_word, measure, model_list, wins
 from lsc_core.injection import inject_samples, shuffle
 from lsc_core.models import ChangeModel
 from lsc_core.pairing import choose_pairs
@@ -23,7 +23,7 @@ def scorecard(
 ) -> pd.DataFrame:
     """A row for each model, which is fitted `seeds` + 2 times to the corpus, and `seeds` times to `gold`.
 
-    - `noise`: its mean distance when sentences are shuffled across periods, over that with real dates.
+    - `noise`: the chance that a distance with sentences shuffled across periods exceeds one with real dates.
     - `frequency_bias`: Spearman's rho of a word's uses and its distance, when shuffled.
     - `sensitivity`, with an interval: the chance that a word given a second sense moves further than a
       control that only grew as frequent.
@@ -33,11 +33,11 @@ def scorecard(
     - `scored`: the share of the sampled words that get a distance.
     - `seconds`: one fit and its distances, without the cache.
     """
-    check_whole("seeds", seeds, least=2)
+    check_whole("seeds", seeds)
     models, all_seeds = model_list(models), range(seed, seed + seeds)
-    targets, pairs = wsc.sample_and_testset(corpus, seed), choose_pairs(corpus, seed)
+    targets, pairs = wsc.sample_and_testset(corpus, seed), choose_pairs(corpus, seed, twins=True)
     shuffled, (injected,) = shuffle(corpus, seed), inject_samples(corpus, pairs, [len(corpus.tokens)], seed)
-    uses = corpus.counts.loc[targets].sum(axis=1)
+    uses, labels = corpus.counts.loc[targets].sum(axis=1), wsc.testset()["label"].reindex(targets)
 
     def moves(model: ChangeModel, text: Corpus, seed: int) -> pd.Series:
         """Each target's mean distance from one period to the next."""
@@ -53,16 +53,14 @@ def scorecard(
         both = real.notna() & noise.notna()
 
         sensitivity = mean_interval(wins(model, injected, pairs, seed)).clip(0, 1)
-        with np.errstate(invalid="ignore", divide="ignore"):  # a model may give every word the same distance
-            row = {
-                "noise": np.divide(noise[both].mean(), real[both].mean()),
-                "frequency_bias": spearman(uses, noise)["rho"],
-                **_with_interval("sensitivity", *sensitivity),
-                "seed_spread": np.divide(np.sqrt(pd.concat(runs, axis=1).var(axis=1).mean()), real.std()),
-                "known_words": wsc.separation_table(real.reindex(wsc.testset().index).to_frame())[
-                    "auc"
-                ].item(),
-            }
+        spread = np.sqrt(pd.concat(runs, axis=1).var(axis=1).mean())
+        row = {
+            "noise": auc(noise[both], real[both]),
+            "frequency_bias": spearman(uses, noise)["rho"],
+            **_with_interval("sensitivity", *sensitivity),
+            "seed_spread": spread / real.std() if real.std() > 0 else np.nan,
+            "known_words": auc(real[labels == "changed"], real[labels == "stable"]),
+        }
         if gold is not None:
             answers = semeval.answer(model, gold.corpus, gold.truth.index, all_seeds)
             row |= _with_interval("gold", *semeval.score(answers, gold.truth).filter(like="spearman").iloc[0])

@@ -12,7 +12,7 @@ from lsc_core.plots.style import BLUE, GREY, ORANGE, SHADE, Plot, line_style, st
 
 _MEASURES = {
     "sensitivity": ("Sensitivity\nhigher is better", 0.5),
-    "noise": ("Noise\nlower is better", 0),
+    "noise": ("Noise\nlower is better", 0.5),
     "frequency_bias": ("Frequency bias\n0 is best", 0),
     "seed_spread": ("Seed spread\nlower is better", 0),
     "gold": ("Gold labels\nhigher is better", 0),

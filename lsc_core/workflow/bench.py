@@ -2,6 +2,7 @@
 
 import importlib
 import runpy
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -96,18 +97,21 @@ def find_models(names: Named, known: Sequence[ChangeModel]) -> list[ChangeModel]
 def _imported(name: str) -> object:
     """An instance of the named class, or the named model itself."""
     source, _, attribute = name.rpartition(":")
-    if source.endswith(".py"):
-        if not (path := Path(source).expanduser()).is_file():
-            raise LscError(f"There is no file {source!r}.")
-        names = runpy.run_path(str(path))
-    else:
-        try:
-            names = vars(importlib.import_module(source))
-        except (ModuleNotFoundError, TypeError, ValueError) as error:
-            raise LscError(
-                f"Cannot import {source!r} ({error}). Run from its folder, or give a path, as in "
-                "models/mine.py:Model."
-            ) from None
+    path = Path(source).expanduser()
+    # As for a script, its neighbours can be imported. A kernel has the current folder, but `lsc` does not.
+    sys.path.append(str((path.parent if source.endswith(".py") else Path()).resolve()))
+    if source.endswith(".py") and not path.is_file():
+        raise LscError(f"There is no file {source!r}.")
+    if not (source.endswith(".py") or all(map(str.isidentifier, source.split(".")))):
+        raise LscError(f"Name a model as module:Class or as path/file.py:Class, not as {name!r}.")
+    try:
+        names = runpy.run_path(str(path)) if source.endswith(".py") else vars(importlib.import_module(source))
+    except ModuleNotFoundError as error:
+        hint = " Run from its folder, or give its path." if source.startswith(error.name or "") else ""
+        raise LscError(f"Cannot import {source!r}: {error}.{hint}") from None
     if attribute not in names:
         raise LscError(f"{source} has no {attribute!r}.{suggestion(attribute, names)}")
-    return names[attribute]() if isinstance(names[attribute], type) else names[attribute]
+    try:
+        return names[attribute]() if isinstance(names[attribute], type) else names[attribute]
+    except TypeError as error:
+        raise LscError(f"{attribute}() fails: {error}. Give defaults, or name an instance.") from error
