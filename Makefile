@@ -14,9 +14,10 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 lab: $(READY)
-	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/index.ipynb
+	$(BIN)/lsc lab .
 
 # Refresh the notebooks' saved outputs and figures/.
 notebooks: $(READY)

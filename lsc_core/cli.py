@@ -1,5 +1,6 @@
 """The `lsc` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import click
 from lsc_core.errors import LscError, NotebookFailed
 
 Command = Callable[..., None]
+_COPY = "lsc-notebooks"
 
 
 class _Commands(click.Group):
@@ -25,6 +27,8 @@ class _Commands(click.Group):
 @click.version_option(package_name="lsc_core")
 def main() -> None:
     """Lexical semantic change: find which words changed, reproduce the paper, train word vectors."""
+    # A word that the terminal or pipe cannot encode must not fail a finished run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 
 
 def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -160,6 +164,37 @@ def sweep(notebook: str, grid: Path, out: Path, workers: int | None, scheduler: 
     if failed := (runs["status"] == "failed").sum():
         raise LscError(f"{failed:,} of {len(runs):,} runs failed. {out / RESULTS} has all that did not.")
     click.echo(f"Wrote {out / RESULTS}")
+
+
+@main.command()
+@click.argument("folder", metavar="[DIR]", default=_COPY, type=click.Path(path_type=Path))
+def notebooks(folder: Path) -> None:
+    """Copy the notebooks and the manual out for editing.
+
+    DIR is lsc-notebooks unless you name another. Files that are already there are never replaced.
+    """
+    from lsc_core.workflow.lab import copy_notebooks
+
+    copied, kept = copy_notebooks(folder)
+    click.echo(f"Copied {len(copied):,} files to {folder}.")
+    for name in kept:
+        click.echo(f"Kept your {name}. To get the installed version, move it and run this again.")
+    click.echo(f'To open the notebooks: lsc lab "{folder}"')
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", metavar="[DIR] [JUPYTERLAB OPTIONS]", nargs=-1, type=click.UNPROCESSED)
+def lab(arguments: tuple[str, ...]) -> None:
+    """Open the notebooks in JupyterLab.
+
+    What DIR lacks is first copied there, as by `lsc notebooks`. Options such as --no-browser or --port=8890
+    go to JupyterLab.
+    """
+    from lsc_core.workflow.lab import open_lab
+
+    if not arguments or arguments[0].startswith("-"):
+        arguments = (_COPY, *arguments)
+    open_lab(Path(arguments[0]), arguments[1:])
 
 
 @main.command()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
-# A wheel carries data/ and notebooks/ inside the package; a checkout has them beside it.
+# A wheel carries data/, notebooks/ and docs/ inside the package; a checkout has them beside it.
 SHIPPED = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
 MANIFEST = ".lsc-files.json"
 """Lists the files that we wrote in an output folder."""

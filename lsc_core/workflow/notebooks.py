@@ -1,8 +1,8 @@
 """Run a notebook with papermill."""
 
+import json
 import logging
 import os
-import shutil
 import subprocess
 import weakref
 from collections.abc import Mapping
@@ -20,15 +20,21 @@ from lsc_core.errors import LscError, NotebookFailed
 from lsc_core.workflow.parameters import assigned
 
 
+class OwnKernelSpecs(KernelSpecManager):
+    """Knows only this very interpreter, whatever other kernels are called python3."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options, kernel_dirs=[])
+
+
 class _OwnKernel(AsyncKernelManager):
-    """Starts this very interpreter, whatever other kernels are called python3."""
+    """Starts this interpreter, and lets `kill_kernels` find it."""
 
     launch: ClassVar[dict[str, Any]] = {}
     """Arguments for the kernel's process, which papermill has no way to pass on."""
 
     def __init__(self, **options: Any) -> None:
-        specs = KernelSpecManager(kernel_dirs=[])
-        super().__init__(**options, kernel_spec_manager=specs, transport_encryption="auto")
+        super().__init__(**options, kernel_spec_manager=OwnKernelSpecs(), transport_encryption="auto")
         _KERNELS[id(self)] = self
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
@@ -74,27 +80,33 @@ def run(
         launch |= quiet | {"env": {**os.environ, **environment}}
     # papermill warns that it cannot format the parameters with black, and nbclient repeats each error.
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    # papermill gets no paths: it would expand braces in them, and it saves nothing when a kernel dies.
+    states = [nbformat.read(path, 4)]
     try:
         return papermill.execute_notebook(
-            path,
-            executed,
-            dict(parameters),
+            states[0],
+            None,
+            # It would turn a tuple into a string, and leave a Path's backslashes unescaped.
+            json.loads(json.dumps(dict(parameters), default=str)),
+            on_notebook_start=lambda notebook: states.append(notebook),
             kernel_name="python3",
             language="python",
             kernel_manager_class=type("Kernel", (_OwnKernel,), {"launch": launch}),
             # Shutting a kernel down interrupts it first, which it would report as an error.
             extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
             progress_bar=False,
-            request_save_on_cell_execute=False,
+            iopub_timeout=60,  # a busy machine can take more than the default 4 s to deliver a cell's output
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == LscError.__name__:
             raise LscError(error.evalue) from None
         raise NotebookFailed(f"{path.name} failed with {error.ename}: {error.evalue}") from None
     except DeadKernelError:
-        if not executed.exists():
-            shutil.copyfile(path, executed)
         raise NotebookFailed(f"{path.name} was killed, most likely for want of memory") from None
+    finally:
+        # This holds the parameters unescaped, and a path among them need not be valid Unicode.
+        states[-1].metadata.pop("papermill", None)
+        nbformat.write(states[-1], executed)
 
 
 def tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
