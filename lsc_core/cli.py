@@ -1,5 +1,6 @@
 """The `lsc` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +30,16 @@ def main() -> None:
     """Lexical semantic change: find which words changed, reproduce the paper, train word vectors."""
     # A word that the terminal or pipe cannot encode must not fail a finished run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+
+def start() -> None:
+    """What the installed `lsc` script calls."""
+    # Where file names are taken to be ASCII, Python 3.13 and threadpoolctl cannot load a library from a
+    # folder with an accent in its path. Only a new process can change that, and the kernels inherit it.
+    if sys.getfilesystemencoding() == "ascii":
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
+    main()
 
 
 def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
