@@ -1,0 +1,140 @@
+"""The wheel, the copy of the notebooks, and which kernel runs them."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
+
+import nbformat
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+from helpers import run
+
+from lsc_core.errors import NotebookFailed
+from lsc_core.files import SHIPPED
+from lsc_core.workflow import notebooks
+from lsc_core.workflow.lab import copy_notebooks
+
+LSC = [sys.executable, "-c", "from lsc_core.cli import main; main()"]
+
+
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
+def notebook_of(path, *sources):
+    nbformat.write(nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)]), path)
+    return path
+
+
+@pytest.fixture
+def decoy(tmp_path, monkeypatch):
+    """A python3 kernel of the user's that comes first in Jupyter's search, and cannot start."""
+    folder = tmp_path / "jupyter" / "kernels" / "python3"
+    folder.mkdir(parents=True)
+    spec = {"argv": ["no-such-python"], "display_name": "Decoy", "language": "python"}
+    (folder / "kernel.json").write_text(json.dumps(spec), "utf-8")
+    for name in ("PATH", "DATA_DIR", "CONFIG_DIR", "RUNTIME_DIR"):
+        monkeypatch.setenv(f"JUPYTER_{name}", str(tmp_path / "jupyter"))
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    """The wheel's files, in a folder with an awkward name."""
+    folder = tmp_path_factory.mktemp("wheel")
+    (wheel,) = WheelBuilder(str(SHIPPED)).build(directory=str(folder), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(folder / "Zoë's {site} packages")
+    return folder / "Zoë's {site} packages"
+
+
+def test_the_wheel_holds_what_is_copied_out_and_the_data(unpacked, tmp_path):
+    copied, _ = copy_notebooks(tmp_path)
+    data = {path.relative_to(SHIPPED) for path in SHIPPED.glob("data/[!.]*")}
+    assert files_in(unpacked / "lsc_core" / "shipped") == {*copied, *data}
+    assert {path.name for path in unpacked.iterdir() if path.suffix != ".dist-info"} == {"lsc_core"}
+    assert {p.relative_to(SHIPPED) for p in SHIPPED.glob("notebooks/*/*.ipynb")} <= set(copied)
+
+
+def test_the_wheel_runs_outside_the_checkout_in_an_ascii_locale(unpacked, tmp_path):
+    script = tmp_path / "lsc"
+    script.write_text("from lsc_core.cli import start\nstart()", "utf-8")
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    env |= {"PYTHONPATH": str(unpacked), "PYTHONDONTWRITEBYTECODE": "1"}
+    (unpacked / "lsc_core" / "shipped" / "LICENSE").write_text("the wheel's", "utf-8")
+    subprocess.run([sys.executable, script, "notebooks", "my cópy"], cwd=tmp_path, env=env, check=True)
+    assert (tmp_path / "my cópy" / "LICENSE").read_text("utf-8") == "the wheel's"
+    command = [sys.executable, script, "analyze", "absent λ.csv"]
+    result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, encoding="utf-8")
+    assert result.stderr.startswith("Error: There is no file or folder 'absent λ.csv'")
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path):
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    result = subprocess.run([*LSC, "notebooks", "λ"], cwd=tmp_path, env=env, capture_output=True, check=True)
+    assert rb"files to \u03bb." in result.stdout
+
+
+def test_copying_again_keeps_edits_and_restores_what_is_missing(tmp_path):
+    assert run("notebooks", tmp_path)[0] == 0
+    edited, removed = tmp_path / "notebooks/index.ipynb", tmp_path / "notebooks/paper/2_noise.ipynb"
+    edited.write_bytes(b"mine")
+    removed.unlink()
+    status, output = run("notebooks", tmp_path)
+    assert status == 0 and edited.read_bytes() == b"mine" and removed.exists()
+    assert re.findall(r"Kept your (\S+)\. ", output) == [str(edited.relative_to(tmp_path))]
+    assert run("notebooks", edited) == (1, f"Error: {edited} is a file, and the notebooks need a folder.\n")
+
+
+def test_the_notebooks_links_lead_somewhere_in_the_copy(tmp_path):
+    copy_notebooks(tmp_path)
+    targets = [
+        path.parent / link
+        for path in tmp_path.rglob("*.ipynb")
+        for cell in nbformat.read(path, 4).cells
+        if cell.cell_type == "markdown"
+        for link in re.findall(r"\]\((?!http)([^)#]+)", cell.source)
+    ]
+    assert targets and [target for target in targets if not target.exists()] == []
+
+
+def test_a_run_has_our_kernel_and_takes_any_path(decoy, tmp_path):
+    (folder := tmp_path / "my {braces} é").mkdir()
+    path = notebook_of(folder / "in.ipynb", "import sys; print(sys.prefix, ascii(file), years, end='')")
+    file = Path("new\\table \udce9.csv")  # a backslash, and a byte that is not UTF-8
+    notebooks.run(path, {"file": file, "years": (1, 2)}, folder / "out.ipynb")
+    (output,) = nbformat.read(folder / "out.ipynb", 4).cells[-1].outputs
+    assert output.text == f"{sys.prefix} {str(file)!a} [1, 2]"
+
+
+def test_a_killed_run_is_saved_as_far_as_it_got(tmp_path):
+    executed = notebook_of(tmp_path / "out.ipynb", "'an earlier notebook'")
+    with pytest.raises(NotebookFailed, match="was killed"):
+        notebooks.run(notebook_of(tmp_path / "in.ipynb", "6 * 7", "import os; os._exit(1)"), {}, executed)
+    assert nbformat.read(executed, 4).cells[0].outputs[0].data["text/plain"] == "42"
+
+
+def test_jupyterlab_serves_the_copy_with_our_kernel(decoy, tmp_path):
+    def get(path):
+        request = Request(f"{info['url']}api/{path}", headers={"Authorization": f"token {info['token']}"})
+        with build_opener(ProxyHandler({})).open(request) as response:
+            return json.load(response)
+
+    command = [*LSC, "lab", "--no-browser", "--allow-root", "--port=0"]
+    with subprocess.Popen(command, cwd=tmp_path) as server:
+        try:
+            # Jupyter writes this page after the file that gives its address.
+            while not list(tmp_path.glob("jupyter/jpserver-*-open.html")):
+                assert server.poll() is None
+                time.sleep(0.1)
+            info = json.loads(next(tmp_path.glob("jupyter/jpserver-*.json")).read_bytes())
+            assert get("kernelspecs")["kernelspecs"]["python3"]["spec"]["argv"][0] == sys.executable
+            assert get("contents/notebooks/index.ipynb")["type"] == "notebook"
+        finally:
+            server.terminate()
+    assert (tmp_path / "lsc-notebooks" / "docs").is_dir()
