@@ -21,6 +21,7 @@ from lsc_core.workflow import notebooks
 from lsc_core.workflow.lab import copy_notebooks
 
 LSC = [sys.executable, "-c", "from lsc_core.cli import main; main()"]
+accents = pytest.mark.skipif(sys.getfilesystemencoding() != "utf-8", reason="makes files with accents")
 
 
 def files_in(folder):
@@ -53,6 +54,7 @@ def unpacked(tmp_path_factory):
     return folder / "Zoë's {site} packages"
 
 
+@accents
 def test_the_wheel_holds_what_is_copied_out_and_the_data(unpacked, tmp_path):
     copied, _ = copy_notebooks(tmp_path)
     data = {path.relative_to(SHIPPED) for path in SHIPPED.glob("data/[!.]*")}
@@ -61,6 +63,7 @@ def test_the_wheel_holds_what_is_copied_out_and_the_data(unpacked, tmp_path):
     assert {p.relative_to(SHIPPED) for p in SHIPPED.glob("notebooks/*/*.ipynb")} <= set(copied)
 
 
+@accents
 def test_the_wheel_runs_outside_the_checkout_in_an_ascii_locale(unpacked, tmp_path):
     script = tmp_path / "lsc"
     script.write_text("from lsc_core.cli import start\nstart()", "utf-8")
@@ -74,6 +77,7 @@ def test_the_wheel_runs_outside_the_checkout_in_an_ascii_locale(unpacked, tmp_pa
     assert result.stderr.startswith("Error: There is no file or folder 'absent λ.csv'")
 
 
+@accents
 def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path):
     env = os.environ | {"PYTHONIOENCODING": "cp1252"}
     result = subprocess.run([*LSC, "notebooks", "λ"], cwd=tmp_path, env=env, capture_output=True, check=True)
@@ -103,6 +107,7 @@ def test_the_notebooks_links_lead_somewhere_in_the_copy(tmp_path):
     assert targets and [target for target in targets if not target.exists()] == []
 
 
+@accents
 def test_a_run_has_our_kernel_and_takes_any_path(decoy, tmp_path):
     (folder := tmp_path / "my {braces} é").mkdir()
     path = notebook_of(folder / "in.ipynb", "import sys; print(sys.prefix, ascii(file), years, end='')")
