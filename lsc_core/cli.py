@@ -110,6 +110,7 @@ def analyze(out: Path, **parameters: Any) -> None:
 @_reading
 @_training
 @_running
+@click.option("--seeds", default=1, help="Test the claims with this many seeds, from --seed on.")
 @click.option("--words", metavar="LIST", help="Also show these words' neighbours.")
 @click.option(
     "--injection-corpus", metavar="CORPUS", help="Another corpus for Experiment 2, as COCA in the paper."
