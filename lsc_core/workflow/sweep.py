@@ -123,7 +123,7 @@ def _on_dask(address: str, tell: Tell) -> Iterator[Callable[[Job], Future[bytes]
     try:
         from distributed import Client
     except ImportError:
-        raise LscError('--scheduler needs Dask: pip install "lsc_core[dask]"') from None
+        raise LscError('--scheduler needs Dask: pip install "dask[distributed]"') from None
     # It would log a traceback when the scheduler goes.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
