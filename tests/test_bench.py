@@ -114,6 +114,16 @@ def test_pruning_and_lists():
     assert pruned.to_lists() == [["bb", "cc"], ["bb", "cc", "dd"], ["cc"]]
 
 
+def test_gains_are_paired_and_only_for_the_sizes_that_were_run():
+    rows = [("al", 1, [0.1, 0.5, 0.8]), ("tr", 1, [0.2, 0.6, 0.9]), ("other", 2, [0.5] * 3)]
+    table = pd.DataFrame(
+        [(m, n, 0, i, w) for m, n, ws in rows for i, w in enumerate(ws)],
+        columns=["model", "tokens", "seed", "word", "win"],
+    )
+    (row,) = curves.gain(table, {"x": ("al", "tr"), "absent": ("a", "b")}).itertuples(index=False)
+    assert row[2:] == pytest.approx([0.1] * 3)
+
+
 def test_a_model_works_from_the_size_after_its_last_failure():
     aucs = pd.DataFrame(
         {"model": [*"aaaabbbb"], "tokens": [1, 2, 4, 8] * 2, "auc": [0.8, 0.7, 0.8, 0.9, 0.6, 0.6, 0.8, 0.5]}

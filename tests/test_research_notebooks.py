@@ -64,7 +64,7 @@ def test_learning_curves(toy, tmp_path):
     said = execute("small_corpora", tmp_path, **toy, models=models, sizes="50000,300000", dim=32, seeds=1)
     curves = table(tmp_path, "curves").set_index("tokens", append=True)["auc"]
     assert curves["SGNS-AL", 300_000] > curves["SGNS-AL", 50_000]
-    assert curves["SGNS-AL, 10 epochs", 50_000] > curves["SGNS-AL", 50_000]
+    assert curves["SGNS-AL (10 epochs)", 50_000] > curves["SGNS-AL", 50_000]
     assert re.search("Working at none: [^.]*Frequency", said)
 
 

@@ -73,7 +73,7 @@ def gain(curves: pd.DataFrame, rivals: dict[str, tuple[str, str]]) -> pd.DataFra
         for size, own in wide.groupby("tokens")
     }
     rows = [(*key, *values) for key, values in gains.items()]
-    return pd.DataFrame(rows, columns=["model", "tokens", "gain", "low", "high"])
+    return pd.DataFrame(rows, columns=["model", "tokens", "gain", "low", "high"]).dropna(subset="gain")
 
 
 def needs(aucs: pd.DataFrame) -> pd.DataFrame:
