@@ -87,7 +87,7 @@ def test_ablations(toy, tmp_path):
     (tmp_path / "grids").mkdir()
     for name, values in {"seed": [0, 1], "window": [2, 5]}.items():
         (tmp_path / f"grids/{name}.yaml").write_text(f"corpus: pm\ndim: 32\n{name}: {values}")
-    assert "Over all seeds together" in execute("ablations", tmp_path, **toy, grids="grids")
+    assert "take the seeds together" in execute("ablations", tmp_path, **toy, grids="grids")
     runs = table(tmp_path, "ablations").set_index(["value", "claim"], append=True)["ours"].sort_index()
     assert runs["seed", 0].equals(runs["window", 5])
     assert not runs["seed", 0].equals(runs["seed", 1])

@@ -40,6 +40,11 @@ class Task(NamedTuple):
     corpus: Corpus
     truth: pd.DataFrame
 
+    @property
+    def title(self) -> str:
+        """The language as it stands in a sentence."""
+        return self.language.title() if self.language in SITES else self.language
+
 
 def load(source: str | Path = "latin", min_count: int | None = None) -> Task:
     """A language by name, from `LSC_DATA` or else downloaded; or a folder or zip in the task's layout."""

@@ -54,7 +54,7 @@ class Bench(Study):
         """Say what the corpus and the gold labels are, with their credits."""
         say(f"These results are for {self.corpus.name}: {self.size()}.", self.credit)
         if gold := self.gold:
-            say(f"The gold labels are for {len(gold.truth)} words of {gold.language}.", semeval.CREDIT)
+            say(f"The gold labels are for {len(gold.truth)} words of {gold.title}.", semeval.CREDIT)
 
     def save_record(self, name: str, trained: bool = True, **corpora: Corpus) -> dict[str, Any]:
         """As for any run, and also the gold labels' corpus."""
