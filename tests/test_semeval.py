@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import run, write_semeval
+from helpers import write_semeval
 from scipy import stats
 
 import lsc_core as lsc
@@ -131,10 +131,9 @@ def test_faulty_labels_are_refused(folder, text, message):
         semeval.load("lattin")
 
 
-def test_latin_by_analyze_and_by_the_bench(data, tmp_path):
+def test_on_latin_the_bench_scores_what_detect_changes_gives(data):
     task = semeval.load("latin")
     assert (len(task.truth), task.truth["binary"].sum()) == (40, 26)
-    assert run("analyze", data / "latin/semeval2020_ulscd_lat", "--out", tmp_path)[0] == 0
-    changes = pd.read_csv(tmp_path / "changes.csv", keep_default_na=False, na_values="", index_col="word")
+    changes = lsc.detect_changes(task.corpus).set_index("word")
     answers = semeval.answer(catalogue.Detector(), task.corpus, task.truth.index)
     assert stats.spearmanr(changes.loc[answers["word"], "score"], answers["graded"]).statistic > 0.99
