@@ -117,6 +117,15 @@ def test_a_run_has_our_kernel_and_takes_any_path(decoy, tmp_path):
     assert output.text == f"{sys.prefix} {str(file)!a} [1, 2]"
 
 
+def test_a_kernel_that_dies_as_it_starts_is_started_again(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os\nif not os.path.exists('died'):\n    os.mkdir('died')\n    os._exit(1)", "utf-8"
+    )
+    path = notebook_of(tmp_path / "in.ipynb", "print('ran')")
+    notebook = notebooks.run(path, {}, path, environment={"PYTHONPATH": str(tmp_path)}, folder=str(tmp_path))
+    assert ((tmp_path / "died").exists(), notebook.cells[-1].outputs[0].text) == (True, "ran\n")
+
+
 def test_a_killed_run_is_saved_as_far_as_it_got(tmp_path):
     executed = notebook_of(tmp_path / "out.ipynb", "'an earlier notebook'")
     with pytest.raises(NotebookFailed, match="was killed"):

@@ -19,6 +19,8 @@ from nbclient.exceptions import DeadKernelError
 from lsc_core.errors import LscError, NotebookFailed
 from lsc_core.workflow.parameters import assigned
 
+_STARTS = 3
+
 
 class OwnKernelSpecs(KernelSpecManager):
     """Knows only this very interpreter, whatever other kernels are called python3."""
@@ -82,9 +84,10 @@ def run(
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     # papermill gets no paths: it would expand braces in them, and it saves nothing when a kernel dies.
     states = [nbformat.read(path, 4)]
-    try:
+
+    def execute() -> nbformat.NotebookNode:
         return papermill.execute_notebook(
-            states[0],
+            nbformat.read(path, 4),
             None,
             # It would turn a tuple into a string, and leave a Path's backslashes unescaped.
             json.loads(json.dumps(dict(parameters), default=str)),
@@ -97,6 +100,16 @@ def run(
             progress_bar=False,
             iopub_timeout=60,  # a busy machine can take more than the default 4 s to deliver a cell's output
         )
+
+    try:
+        for _ in range(_STARTS):
+            try:
+                return execute()
+            except RuntimeError as error:
+                # Another process can take a port between its being chosen and the kernel's binding it.
+                if "before replying to kernel_info" not in str(error):
+                    raise
+        raise NotebookFailed(f"{path.name} did not run, as its kernel would not start")
     except papermill.PapermillExecutionError as error:
         if error.ename == LscError.__name__:
             raise LscError(error.evalue) from None
