@@ -239,6 +239,7 @@ def test_a_worker_with_another_corpus_or_library_gives_no_result(monkeypatch):
         ("n.ipynb", "x: [1]\nx: [2]", "x is given twice"),
         ("n.ipynb", "x: !!python/name:os.getcwd", "not valid YAML"),
         ("n.ipynb", "x: &a [*a]", "Write it out"),
+        pytest.param("n.ipynb", "x: " + "a" * 2**20, "at most 1 MB", id="large"),
         ("n.ipynb", f"x: {[*range(101)]}\nword: {[*range(100)]}", "10,100 runs; the limit is 10,000"),
         ("grid.yaml", "x: [1]", "not a Jupyter notebook"),
         ("analyse", "seed: [1]", "Did you mean 'analyze'"),

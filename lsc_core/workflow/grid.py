@@ -14,6 +14,7 @@ import yaml
 from lsc_core.errors import LscError, located
 
 MAX_RUNS = 10_000
+MAX_BYTES = 2**20
 _EXAMPLE = "as in `seed: [0, 1, 2]`"
 
 
@@ -63,6 +64,8 @@ def read_grid(path: Path, fixed: Mapping[str, Any] | None = None) -> list[dict[s
 
 
 def _parse(path: Path) -> object:
+    if path.stat().st_size > MAX_BYTES:
+        raise LscError(f"A grid file may have at most {MAX_BYTES // 2**20} MB.")
     try:
         return yaml.load(path.read_bytes(), _Loader)
     except yaml.MarkedYAMLError as error:
