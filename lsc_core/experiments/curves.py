@@ -9,7 +9,7 @@ from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.errors import LscError, check_whole
 from lsc_core.evaluation import mean_interval
 from lsc_core.experiments.common import Models, model_list, wins
-from lsc_core.injection import inject_samples
+from lsc_core.injection import TWIN_NEEDS, inject_samples
 from lsc_core.pairing import choose_pairs
 from lsc_core.progress import progress
 
@@ -39,17 +39,16 @@ def learning_curves(
     models, sizes = model_list(models), _sizes(corpus, sizes)
     check_whole("uses", uses, least=12)
     seeds, lengths = list(seeds), np.diff(corpus.sentences).astype(float)
-    # A pair and its control take 6 × uses sentences, and a word is likelier to be in a long one.
-    per_pair = 6 * uses * (lengths**2).sum() / lengths.sum()
+    # Each use takes a sentence, and a word is likelier to be in a long one.
+    per_pair = sum(TWIN_NEEDS.values()) * uses * (lengths**2).sum() / lengths.sum()
     if (room := int(_PLANTED * sizes[0] / per_pair)) < _MIN_PAIRS:
         least = np.ceil(_MIN_PAIRS * per_pair / _PLANTED)
         raise LscError(f"The planted words need {least:.0f} tokens, and the smallest size is {sizes[0]}.")
     tables = {}
     with progress("Learning curves", sum(sizes) * len(seeds)) as bar:
         for seed in seeds:
-            pairs = choose_pairs(corpus, seed, uses, uses, twins=True).sample(frac=1, random_state=seed)[
-                :room
-            ]
+            pairs = choose_pairs(corpus, seed, uses, uses, twins=True)
+            pairs = pairs.sample(frac=1, random_state=seed)[:room]
             for size, sample in zip(sizes, inject_samples(corpus, pairs, sizes, seed), strict=True):
                 for model in models:
                     tables[model.name, size, seed] = wins(model, sample, pairs, seed)
