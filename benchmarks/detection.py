@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 import lsc_core as lsc
-from lsc_core.experiments.synthetic import detector_row
+from lsc_core.experiments.donors import english_nouns
+from lsc_core.experiments.paper.injection import detector_row
 from lsc_core.injection import add_senses, choose_senses
-from lsc_core.pairing import english_nouns
 
 
 def shuffled_dates(corpus: lsc.Corpus, seed: int) -> dict[str, float]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lsc_core.errors import LscError
+from lsc_core._support.errors import LscError
 from lsc_core.space import Space
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import rel_entr
 
-from lsc_core.errors import LscError
+from lsc_core._support.errors import LscError
 from lsc_core.measures import Matrix, observed, pmi
 
 

@@ -12,10 +12,11 @@ import pandas as pd
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from lsc_core._support.errors import check_whole
 from lsc_core.alignment import standardise
+from lsc_core.change import statistic
+from lsc_core.change.detector import ChangeTest
 from lsc_core.corpus.corpus import Corpus, period_index
-from lsc_core.detection import detector, statistic
-from lsc_core.errors import check_whole
 from lsc_core.extraction import Pairs
 from lsc_core.fit import MIN_USES, Fit, PeriodFit, target_list
 from lsc_core.measures import cosine_distance, ppmi
@@ -179,14 +180,17 @@ class Detector:
     def fit(self, corpus: Corpus, targets: Iterable[str], seed: int = 0) -> Distances:
         """Train once, without dates, and sum up each target's uses in each period."""
         words = target_list(corpus, targets)
-        sampler = detector.Detector(corpus, seed, self.threads).sampler
-        samples = (sampler.units(sampler.documents(sampler.uses(word))) for word in words)
-        totals = np.array([sample.sums(len(corpus.periods)) for sample in samples])
+        test = ChangeTest(corpus, seed, self.threads)
+        samples = (test.sampler.units(test.sampler.documents(test.uses(word))) for word in words)
+        totals = list(
+            map(np.array, zip(*(sample.sums(len(corpus.periods)) for sample in samples), strict=True))
+        )
 
         def distance(a: int, b: int) -> pd.Series:
-            both = totals.take([period_index(corpus.periods, period) for period in (a, b)], axis=1)
-            scores = pd.Series(statistic.contrast(both, 1.0)[0][:, 0], words)
-            return scores.where(statistic.enough(both).all(axis=1))
+            places = [period_index(corpus.periods, period) for period in (a, b)]
+            vectors, counters = (part.take(places, axis=1) for part in totals)
+            scores = pd.Series(statistic.contrast(vectors, counters, 1.0)[0][:, 0], words)
+            return scores.where(statistic.enough(counters).all(axis=1))
 
         return _Measure(distance)
 

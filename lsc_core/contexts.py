@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import conllu
 import numpy as np
 import pandas as pd
-from conllu.exceptions import ParseException
 from scipy import sparse
 
+from lsc_core._support.errors import LscError
 from lsc_core.corpus.corpus import DROPPED, Corpus
+from lsc_core.corpus.readers import conllu
+from lsc_core.corpus.readers.files import on_disk
 from lsc_core.corpus.tokens import normalise
-from lsc_core.errors import LscError
 from lsc_core.extraction import Pairs
 from lsc_core.space import Space
 
@@ -39,7 +39,7 @@ def document_counts(corpus: Corpus) -> Space:
 def position_counts(corpus: Corpus, offsets: Sequence[int] = (1,)) -> Space:
     """A context is a word at a given distance, such as "+1 states". The default counts bigrams."""
     places, size = np.arange(len(corpus.tokens)), len(corpus.vocabulary)
-    blocks = [tally(corpus.tokens, tokens_at(corpus, places, offset), size, size) for offset in offsets]
+    blocks = [tally(corpus.tokens, corpus.around(places, [offset])[:, 0], size, size) for offset in offsets]
     names = [f"{offset:+} {word}" for offset in offsets for word in corpus.vocabulary]
     return _space(corpus, sparse.hstack(blocks, format="csr"), names)
 
@@ -48,13 +48,9 @@ def dependency_counts(path: str | Path) -> Space:
     """A context is a lemma and a relation to it in a CoNLL-U file: "obj tea", and for tea "obj-of drink"."""
     path = Path(str(path)).expanduser()
     uses: Counter[str] = Counter()
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            arcs = [arc for sentence in conllu.parse_incr(file) for arc in _arcs(sentence, uses)]
-    except OSError as error:
-        raise LscError(f"Cannot read {path.name}: {error.strerror}.") from None
-    except (ParseException, UnicodeError) as error:
-        raise LscError(f"{path.name} is not CoNLL-U in UTF-8: {error}") from None
+    arcs = [
+        arc for sentence in conllu.sentences(on_disk(path)[0], "utf-8-sig") for arc in _arcs(sentence, uses)
+    ]
     if not arcs:
         raise LscError(f"{path.name} has no dependencies. Its HEAD and DEPREL columns must be filled in.")
     table = pd.DataFrame(arcs)
@@ -80,14 +76,6 @@ def sentences_of(corpus: Corpus, chosen: np.ndarray) -> Corpus:
     return replace(regrouped, periods=corpus.periods[:1])
 
 
-def tokens_at(corpus: Corpus, places: np.ndarray, offset: int) -> np.ndarray:
-    """The token `offset` steps from each place, or DROPPED where that is outside the sentence."""
-    sentence = np.searchsorted(corpus.sentences, places, side="right")
-    others = places + offset
-    inside = (corpus.sentences[sentence - 1] <= others) & (others < corpus.sentences[sentence])
-    return np.where(inside, corpus.tokens.take(others, mode="clip"), DROPPED)
-
-
 def tally(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> sparse.csr_array:
     """How often each (row, column) occurs, leaving out those with DROPPED on either side."""
     kept = (rows != DROPPED) & (columns != DROPPED)
@@ -98,14 +86,12 @@ def _space(corpus: Corpus, counts: sparse.csr_array, columns: list[str]) -> Spac
     return Space(corpus.vocabulary, counts, corpus.counts.to_numpy().sum(axis=1), tuple(columns))
 
 
-def _arcs(sentence: conllu.TokenList, uses: Counter[str]) -> Iterator[tuple[str, str]]:
+def _arcs(sentence: conllu.Sentence, uses: Counter[str]) -> Iterator[tuple[str, str]]:
     """Each arc as seen from both of its ends. The sentence's words are added to `uses`."""
-    # Multiword tokens (1-2) and empty nodes (1.1) are not in the tree.
-    tokens = [token for token in sentence if isinstance(token["id"], int) and token.get("deprel") != "punct"]
-    words = {t["id"]: normalise(t["form"] if t.get("lemma", "_") == "_" else t["lemma"]) for t in tokens}
+    tokens = [token for token in sentence.tokens if token.relation != "punct"]
+    words = {token.id: normalise(token.form if token.lemma == "_" else token.lemma) for token in tokens}
     uses.update(words.values())
     for token in tokens:
-        if token.get("head") in words and token.get("deprel", "_") != "_":
-            word, head = words[token["id"]], words[token["head"]]
-            yield head, f"{token['deprel']} {word}"
-            yield word, f"{token['deprel']}-of {head}"
+        if token.head in words and token.relation != "_":
+            yield words[token.head], f"{token.relation} {words[token.id]}"
+            yield words[token.id], f"{token.relation}-of {words[token.head]}"

@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse, stats
 
+from lsc_core._support.download import discard, fetch
+from lsc_core._support.errors import LscError
 from lsc_core.contexts import document_counts, sentences_of
 from lsc_core.corpus.corpus import Corpus
-from lsc_core.download import discard, fetch
-from lsc_core.errors import LscError
 from lsc_core.measures import Matrix, cosine, unit_rows
 from lsc_core.space import Space
 

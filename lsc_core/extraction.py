@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from lsc_core.cache import digest
-from lsc_core.compiled import compiled
+from lsc_core._support.compiled import compiled
+from lsc_core._support.errors import LscError, check_whole
+from lsc_core._support.progress import progress
+from lsc_core._support.ragged import offsets
+from lsc_core._support.sources import digest
+from lsc_core._support.threads import thread_count
 from lsc_core.corpus.corpus import DROPPED, Corpus, word_list
-from lsc_core.corpus.runs import offsets
-from lsc_core.errors import LscError, check_whole
-from lsc_core.progress import progress
-from lsc_core.threads import thread_count
 
 MAX_WINDOW = 10_000
 _BATCH = 22

@@ -10,13 +10,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lsc_core import saving
+from lsc_core._support import saving
+from lsc_core._support.errors import LscError, check_whole
+from lsc_core._support.saving import Arrays, pack, unpack
 from lsc_core.alignment import align
 from lsc_core.corpus.corpus import Corpus, period_index, word_list
-from lsc_core.errors import LscError, check_whole
 from lsc_core.extraction import tag
 from lsc_core.measures import Matrix, cosine_distance
-from lsc_core.saving import Arrays, pack, unpack
 from lsc_core.space import Space, join_spaces, split_spaces
 
 MIN_USES = 10

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lsc_core.compiled import compiled
+from lsc_core._support.compiled import compiled
+from lsc_core._support.errors import LscError
+from lsc_core._support.ragged import gather, offsets
+from lsc_core._support.streams import stream
 from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count
-from lsc_core.corpus.runs import gather, offsets
-from lsc_core.errors import LscError, check_whole
 
 RATIOS = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
 """Uses of the new sense for each use of the old one, in the seven bins."""
@@ -30,8 +31,7 @@ TWIN_NEEDS = {"recipient": 5.0, "donor": 1.0, "control": 0.0}
 
 def shuffle(corpus: Corpus, seed: int = 0) -> Corpus:
     """The control: sentences dealt to the periods at random. Each period keeps its size in tokens."""
-    check_whole("seed", seed, least=0)
-    order = np.random.default_rng([seed, 1]).permutation(len(corpus.sentences) - 1)
+    order = stream(seed, "shuffled sentences").permutation(len(corpus.sentences) - 1)
     cuts = np.searchsorted(
         offsets(np.diff(corpus.sentences)[order]), corpus.sentences[corpus.period_sentences]
     )
@@ -40,8 +40,7 @@ def shuffle(corpus: Corpus, seed: int = 0) -> Corpus:
 
 def shuffle_dates(corpus: Corpus, seed: int = 0) -> Corpus:
     """A harder control: whole documents keep their text and swap their dates."""
-    check_whole("seed", seed, least=0)
-    order = np.random.default_rng([seed, 5]).permutation(len(corpus.years))
+    order = stream(seed, "shuffled dates").permutation(len(corpus.years))
     sentences, documents = gather(np.arange(len(corpus.sentences) - 1), corpus.documents, order)
     return corpus.regrouped(sentences, documents, corpus.years)
 
@@ -86,8 +85,7 @@ def _schedule(
     corpus: Corpus, pairs: pd.DataFrame, seed: int, ratios: np.ndarray, twins: bool = False
 ) -> tuple[Corpus, np.ndarray, np.ndarray, np.ndarray]:
     """The respelt corpus, a random order of its sentences, each one's bin or -1, and which hold a target."""
-    check_whole("seed", seed, least=0)
-    rng = np.random.default_rng([seed, 3])
+    rng = stream(seed, "injection schedule")
     listed = _listed(corpus, pairs)
     owners, places = _owners(corpus.tokens, corpus.sentences, listed)
     tokens = np.where(listed[corpus.tokens], np.int32(DROPPED), corpus.tokens)
@@ -156,7 +154,7 @@ def choose_senses(
     A recipient needs a tenth of its uses on each side. Its donor has from one to three times the uses
     that are needed, so that the new sense clusters in documents as a real one would.
     """
-    rng, recipients = np.random.default_rng([seed, 6]), list(recipients)
+    rng, recipients = stream(seed, "planted donors"), list(recipients)
     later = corpus.counts.iloc[:, ::-1].cumsum(axis=1)
     donors, rows = later.loc[list(words)].drop(recipients, errors="ignore"), []
     for word in recipients:
@@ -173,7 +171,7 @@ def choose_senses(
 
 def add_senses(corpus: Corpus, plan: pd.DataFrame, seed: int = 0) -> Corpus:
     """The corpus, with its real dates, where half of a recipient's uses from `period` on are its donor's."""
-    rng, tokens = np.random.default_rng([seed, 7]), corpus.tokens.copy()
+    rng, tokens = stream(seed, "planted uses"), corpus.tokens.copy()
     is_donor = np.zeros(len(corpus.vocabulary) + 1, bool)
     is_donor[[corpus.index[word] for word in plan["donor"]]] = True
     places = np.flatnonzero(is_donor[tokens])

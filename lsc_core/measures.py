@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from lsc_core.errors import LscError
+from lsc_core._support.errors import LscError
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 

@@ -1,5 +1,6 @@
 """Change models: a corpus and its targets in, distances between periods out."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Protocol
@@ -7,13 +8,14 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from lsc_core._support.cache import cached
+from lsc_core._support.errors import LscError, check_whole
+from lsc_core._support.progress import progress
+from lsc_core._support.sources import code
 from lsc_core.alignment import standardise
-from lsc_core.cache import cached
 from lsc_core.corpus.corpus import Corpus
-from lsc_core.errors import LscError, check_whole
 from lsc_core.extraction import Pairs
 from lsc_core.fit import MIN_USES, AlignedFit, Fit, ReferencedFit
-from lsc_core.progress import progress
 from lsc_core.space import Space, join_spaces, split_spaces
 
 
@@ -106,16 +108,18 @@ def train(embedding: Embedding, pairs: Pairs, seed: int) -> Space:
 
 def trained(trainer: object, key: object, compute: Callable[[], Iterable[Space]]) -> list[Space]:
     """The spaces of `compute`, from the cache if they are decided by `trainer`, `key` and our code alone."""
-    if not _is_ours(trainer):
-        return list(compute())
-    return split_spaces(cached((trainer, key), lambda: join_spaces(compute())))
-
-
-def _is_ours(trainer: object) -> bool:
+    kinds = _kinds(trainer)
     # The cache cannot know when somebody else's code has changed.
-    return type(trainer).__module__.startswith("lsc_core.") and all(
-        _is_ours(part) for part in vars(trainer).values() if hasattr(part, "train")
-    )
+    if not all(kind.__module__.startswith("lsc_core.") for kind in kinds):
+        return list(compute())
+    key = trainer, key, code(*map(inspect.getfile, kinds))
+    return split_spaces(cached(key, lambda: join_spaces(compute())))
+
+
+def _kinds(trainer: object) -> list[type]:
+    """Its class, and those of the embeddings within it."""
+    parts = [part for part in getattr(trainer, "__dict__", {}).values() if hasattr(part, "train")]
+    return [type(trainer), *(kind for part in parts for kind in _kinds(part))]
 
 
 def _name(embedding: Embedding) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse.linalg import svds
 
-from lsc_core.errors import check_whole
+from lsc_core._support.errors import check_whole
 from lsc_core.space import Space
 
 

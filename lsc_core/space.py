@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lsc_core import saving
-from lsc_core.errors import LscError, check_whole, suggestion
-from lsc_core.files import replacing
+from lsc_core._support import saving
+from lsc_core._support.errors import LscError, check_whole, suggestion
+from lsc_core._support.files import replacing
+from lsc_core._support.saving import Arrays, pack, unpack
 from lsc_core.measures import Matrix, row_dots
-from lsc_core.saving import Arrays, pack, unpack
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 import nbformat
 
-from lsc_core.errors import LscError
-from lsc_core.files import replacing
-from lsc_core.workflow.notebooks import run, tidy
+from lsc_core._support.errors import LscError
+from lsc_core._support.files import replacing
+from lsc_core.runner.kernels import run, tidy
 
 NOTEBOOKS = Path(__file__).resolve().parent
 FIGURES = NOTEBOOKS.parent / "figures"

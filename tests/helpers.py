@@ -2,13 +2,17 @@
 
 import csv
 import gzip
+import io
+import zipfile
 from itertools import groupby, pairwise, product
 
+import nbformat
 import numpy as np
 from click.testing import CliRunner
 
 import lsc_core as lsc
-from lsc_core.cli import main
+from lsc_core.notebook import parameters
+from lsc_core.runner.cli import main
 
 SYLLABLES = [a + b for a, b in product("bdfgklmnprstvz", "aeiou")]
 
@@ -43,6 +47,18 @@ def run(*args):
     """The `lsc` command's exit code and output."""
     result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
     return result.exit_code, result.output
+
+
+def parameters_of(path):
+    return list(parameters.parameters_of(nbformat.read(path, 4)))
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def write_csv(path, rows, header=("date", "text")):

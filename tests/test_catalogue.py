@@ -7,7 +7,8 @@ from scipy import optimize, sparse
 from scipy.spatial.distance import cosine
 
 import lsc_core as lsc
-from lsc_core import cache, catalogue
+from lsc_core import catalogue
+from lsc_core._support import cache
 from lsc_core.training.dynamic import factorise
 
 SGNS = lsc.SGNS(32, epochs=3)

@@ -2,11 +2,12 @@ import re
 import shlex
 
 import click
+import nbformat
 import pytest
+from helpers import parameters_of
 
-from lsc_core import cli
-from lsc_core.files import SHIPPED
-from lsc_core.workflow.notebooks import parameters_of
+from lsc_core._support.files import SHIPPED
+from lsc_core.runner import cli
 
 PAGES = [SHIPPED / "README.md", *sorted((SHIPPED / "docs").glob("*.md"))]
 
@@ -51,3 +52,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+@pytest.mark.parametrize("path", sorted((SHIPPED / "notebooks").glob("[!.]*/*.ipynb")), ids=lambda p: p.stem)
+def test_notebooks_import_only_documented_names(path):
+    manual = "".join(page.read_text("utf-8") for page in PAGES if page.name != "code.md")
+    code = "\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
+    used = re.findall(r"\blsc\.(\w+)", code)
+    for module, names in re.findall(r"from lsc_core(\S*) import (.*)", code):
+        used += [f"{module}.{name.split()[0]}".lstrip(".") for name in names.split(",")]
+    assert [name for name in used if not re.search(rf"`(lsc\.)?{name}\b", manual)] == []

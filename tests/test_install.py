@@ -15,12 +15,12 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 from helpers import run
 
-from lsc_core.errors import NotebookFailed
-from lsc_core.files import SHIPPED
-from lsc_core.workflow import notebooks
-from lsc_core.workflow.lab import copy_notebooks
+from lsc_core._support.errors import NotebookFailed
+from lsc_core._support.files import SHIPPED
+from lsc_core.runner import kernels
+from lsc_core.runner.lab import copy_notebooks
 
-LSC = [sys.executable, "-c", "from lsc_core.cli import main; main()"]
+LSC = [sys.executable, "-c", "from lsc_core.runner.cli import main; main()"]
 accents = pytest.mark.skipif(sys.getfilesystemencoding() != "utf-8", reason="makes files with accents")
 
 
@@ -66,7 +66,7 @@ def test_the_wheel_holds_what_is_copied_out_and_the_data(unpacked, tmp_path):
 @accents
 def test_the_wheel_runs_outside_the_checkout_in_an_ascii_locale(unpacked, tmp_path):
     script = tmp_path / "lsc"
-    script.write_text("from lsc_core.cli import start\nstart()", "utf-8")
+    script.write_text("from lsc_core.runner.cli import start\nstart()", "utf-8")
     env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     env |= {"PYTHONPATH": str(unpacked), "PYTHONDONTWRITEBYTECODE": "1"}
     (unpacked / "lsc_core" / "shipped" / "LICENSE").write_text("the wheel's", "utf-8")
@@ -112,7 +112,7 @@ def test_a_run_has_our_kernel_and_takes_any_path(decoy, tmp_path):
     (folder := tmp_path / "my {braces} é").mkdir()
     path = notebook_of(folder / "in.ipynb", "import sys; print(sys.prefix, ascii(file), years, end='')")
     file = Path("new\\table \udce9.csv")  # a backslash, and a byte that is not UTF-8
-    notebooks.run(path, {"file": file, "years": (1, 2)}, folder / "out.ipynb")
+    kernels.run(path, {"file": file, "years": (1, 2)}, folder / "out.ipynb")
     (output,) = nbformat.read(folder / "out.ipynb", 4).cells[-1].outputs
     assert output.text == f"{sys.prefix} {str(file)!a} [1, 2]"
 
@@ -122,14 +122,14 @@ def test_a_kernel_that_dies_as_it_starts_is_started_again(tmp_path):
         "import os\nif not os.path.exists('died'):\n    os.mkdir('died')\n    os._exit(1)", "utf-8"
     )
     path = notebook_of(tmp_path / "in.ipynb", "print('ran')")
-    notebook = notebooks.run(path, {}, path, environment={"PYTHONPATH": str(tmp_path)}, folder=str(tmp_path))
+    notebook = kernels.run(path, {}, path, environment={"PYTHONPATH": str(tmp_path)}, folder=str(tmp_path))
     assert ((tmp_path / "died").exists(), notebook.cells[-1].outputs[0].text) == (True, "ran\n")
 
 
 def test_a_killed_run_is_saved_as_far_as_it_got(tmp_path):
     executed = notebook_of(tmp_path / "out.ipynb", "'an earlier notebook'")
     with pytest.raises(NotebookFailed, match="was killed"):
-        notebooks.run(notebook_of(tmp_path / "in.ipynb", "6 * 7", "import os; os._exit(1)"), {}, executed)
+        kernels.run(notebook_of(tmp_path / "in.ipynb", "6 * 7", "import os; os._exit(1)"), {}, executed)
     assert nbformat.read(executed, 4).cells[0].outputs[0].data["text/plain"] == "42"
 
 

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow
 import pyarrow.compute
 
-from lsc_core.compiled import compiled
+from lsc_core._support.compiled import compiled
+from lsc_core._support.errors import LscError
+from lsc_core._support.progress import progress
+from lsc_core._support.ragged import count_tokens, gather, offsets
 from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count, renumbered
 from lsc_core.corpus.periods import first_years
-from lsc_core.corpus.runs import count_tokens, gather, offsets
 from lsc_core.corpus.text import PASSAGE_END, Text, case_of
 from lsc_core.corpus.tokens import BREAK, NOT_A_WORD, Tokeniser, check_segmented, normalise
-from lsc_core.errors import LscError
-from lsc_core.progress import progress
 
 MAX_SENTENCE = 10_000
 """Longer sentences are cut, as in gensim, so that text without any breaks still trains in pieces."""

@@ -8,14 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from lsc_core.cache import digest
+from lsc_core._support.errors import LscError, suggestion
+from lsc_core._support.ragged import count_tokens, gather, offsets
+from lsc_core._support.saving import Arrays, pack, unpack
+from lsc_core._support.sources import digest
 from lsc_core.corpus.periods import tokens_by_period
-from lsc_core.corpus.runs import count_tokens, gather, offsets
 from lsc_core.corpus.text import Text
 from lsc_core.corpus.tokens import normalise
-from lsc_core.errors import LscError, suggestion
-from lsc_core.saving import Arrays, pack, unpack
 
 DROPPED = -1
 """Stands for a token that a filter removed. It keeps its place in the window."""
@@ -141,6 +142,13 @@ class Corpus:
         kept = self.tokens != DROPPED
         words = np.array(self.vocabulary, object)[self.tokens[kept]].tolist()
         return [words[a:b] for a, b in pairwise(offsets(kept)[self.sentences].tolist())]
+
+    def around(self, places: np.ndarray, steps: ArrayLike, outside: int = DROPPED) -> np.ndarray:
+        """For each place, the tokens these `steps` away, or `outside` where that is beyond its sentence."""
+        sentence = np.searchsorted(self.sentences, places, side="right")[..., None]
+        others = places[..., None] + np.asarray(steps)
+        inside = (self.sentences[sentence - 1] <= others) & (others < self.sentences[sentence])
+        return np.where(inside, self.tokens.take(others, mode="clip"), outside)
 
     def period(self, first_year: int) -> Self:
         """One period as a corpus of its own, with the same vocabulary."""

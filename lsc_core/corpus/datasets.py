@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from lsc_core._support.download import discard, fetch
+from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import parse_year
 from lsc_core.corpus.readers.files import on_disk
-from lsc_core.download import discard, fetch
-from lsc_core.errors import LscError
 
 PM_FILE = "pm-transcripts.tar.gz"
 PM_URL = "https://github.com/wragge/pm-transcripts/archive/97683f1ee816b9b0838275418e09b7f7ad352e72.tar.gz"

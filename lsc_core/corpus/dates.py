@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from lsc_core.errors import LscError
+from lsc_core._support.errors import LscError
 
 _LATEST = 2200
 _NUMBER = re.compile(r"([-−]?)(\d{1,9})(?:[.,]\d+)?")

@@ -7,7 +7,7 @@ from numbers import Integral
 
 import numpy as np
 
-from lsc_core.errors import LscError
+from lsc_core._support.errors import LscError
 
 Periods = int | str | Sequence[int] | None
 """A width in years, each period's first year (also as "1950,1990"), or None to have them chosen."""

@@ -1,7 +1,6 @@
 """`read_corpus`: one call for every kind of source."""
 
 import codecs
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,17 +10,18 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from lsc_core.cache import cached
+from lsc_core._support.cache import cached
+from lsc_core._support.errors import LscError, check_whole, suggestion
+from lsc_core._support.files import sha256
 from lsc_core.corpus.build import Reading, build_corpus
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.datasets import DATASETS
 from lsc_core.corpus.periods import Periods, Years, parse_periods, parse_years
 from lsc_core.corpus.readers.columns import Columns
-from lsc_core.corpus.readers.files import File, on_disk, plain_errors, printable, unzipped
+from lsc_core.corpus.readers.files import on_disk, plain_errors, printable, unzipped
 from lsc_core.corpus.readers.layouts import LAYOUTS, Options, choose_reader
 from lsc_core.corpus.readers.tables import read_records
 from lsc_core.corpus.tokens import PROSE, TOKENISED
-from lsc_core.errors import LscError, check_whole, suggestion
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 
@@ -53,6 +53,9 @@ def read_corpus(
     starts, span = parse_periods(periods), parse_years(years)
     if min_count is not None:
         check_whole("min_count", min_count)
+    for flag, value in [("tokenised", tokenised), ("lemmas", lemmas)]:
+        if value not in (True, False):  # the text "no" would count as true
+            raise LscError(f"{flag} must be true or false, not {value!r}.")
     columns = Columns(date_column, text_column, dated or span is not None)
     kinds = tuple(sorted(genre.lower() for genre in word_list(genres)))
     options = Options(columns, _parse_encoding(encoding), tokenised, lemmas, kinds, span)
@@ -95,8 +98,7 @@ def read_corpus(
             members = unzipped(files, stack)
             return build(name, choose_reader(members, name, path.is_file() and members == files, options))
 
-    content = [(file.path, _sha256(file, path.is_file())) for file in files]
-    key = (name, bool(dataset), content, starts, min_count, rare, options, dated)
+    key = (name, bool(dataset) or content(path), len(files), starts, min_count, rare, options, dated)
     return Corpus.from_arrays(cached(key, lambda: read().to_arrays()), name)
 
 
@@ -109,9 +111,9 @@ def _parse_encoding(encoding: str) -> str:
     return "utf-8-sig" if name == "utf-8" else name
 
 
-def _sha256(file: File, named: bool) -> str:
-    """Scans and other files that lie among the texts are never read, so they need no hash."""
-    if not (named or file.suffix in (*LAYOUTS, ".zip")):
-        return ""
-    with plain_errors(file.path), file.raw() as raw:
-        return hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload]
+def content(path: Path) -> list[tuple[object, str]]:
+    """The hash of a file, or of each file that can be read in a folder. Scans and logs may lie among them."""
+    files = on_disk(path)
+    with plain_errors(path.name):
+        texts = [file for file in files if file.suffix in (*LAYOUTS, ".zip")]
+        return [(str(file.path), sha256(file.raw())) for file in texts or files]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lsc_core.corpus.runs import gather
+from lsc_core._support.ragged import gather
 
 PASSAGE_END = "\0"
 """The piece that stands for a paragraph's end."""

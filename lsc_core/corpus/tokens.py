@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from lsc_core._support.errors import LscError
 from lsc_core.corpus.text import READ_AS
-from lsc_core.errors import LscError
 
 BREAK = "\n"
 """Ends a sentence."""

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lsc_core.errors import LscError, suggestion
-from lsc_core.workflow.display import say
+from lsc_core._support.errors import LscError, suggestion
+from lsc_core.notebook.display import say
 
 _TREE = {"cat": "feline", "lion": "feline", "feline": "animal", "dog": "animal", "animal": "thing"}
 _TEXT = ["we", "tax", "tea", "and", "we", "tax", "salt"]

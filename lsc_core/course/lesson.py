@@ -3,43 +3,38 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from lsc_core._support.errors import LscError
+from lsc_core._support.files import SHIPPED
 from lsc_core.corpus.corpus import Corpus, word_list
-from lsc_core.corpus.datasets import DATASETS
 from lsc_core.corpus.read import read_corpus
-from lsc_core.errors import LscError, check_whole
-from lsc_core.files import SHIPPED
-from lsc_core.threads import thread_count
-from lsc_core.workflow.display import listing, say
-from lsc_core.workflow.parameters import check_injected
+from lsc_core.notebook.display import listing, say
+from lsc_core.notebook.parameters import check_injected
+from lsc_core.notebook.run import Run
 
 TOY_TREEBANK = SHIPPED / "data" / "toy.conllu"
 
-_READING = ("periods", "min_count", "date_column", "text_column", "encoding", "tokenised")
 _WORDS = ["energy", "trade", "army"]
 _MIN_WORDS = 200
 Loaded = TypeVar("Loaded")
 
 
-class Lesson:
+class Lesson(Run):
     """Reads the corpus that a notebook's `globals()` name. Dates matter only if they include `periods`."""
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
         if "corpus" not in namespace:
             raise LscError("Run the cell above first: it chooses the corpus.")
         check_injected(namespace)
-        check_whole("seed", namespace["seed"], least=0)
-        thread_count(namespace.get("threads"))
-        source = namespace["corpus"]
-        self._source = str(source) if isinstance(source, int) else source  # papermill makes 2020 a number
-        reading = {name: namespace[name] for name in _READING if name in namespace}
-        self.corpus = corpus = read_corpus(self._source, dated="periods" in reading, **reading)
+        self._dated = "periods" in namespace
+        super().__init__(**{name: namespace[name] for name in self.DEFAULTS if name in namespace})
+        corpus = self.corpus
         least = corpus.counts.min(axis=1)
         if (frequent := (least >= 10).sum()) < _MIN_WORDS:
             raise LscError(
                 f"{corpus.name} is too small for the course: {frequent} words have 10 or more uses"
                 f"{' in every period' * (len(corpus.periods) > 1)}, and {_MIN_WORDS} are needed. Add text."
             )
-        self.words = [corpus.spelling(word) for word in word_list(namespace["words"])]
+        self.words = list(map(corpus.spelling, self.words))
         """The few words to follow: those asked for, or else frequent ones that are not stop words."""
         if not self.words:
             # Among frequent words, long ones are seldom function words.
@@ -48,14 +43,18 @@ class Lesson:
         self.stop_words = list(corpus.vocabulary[:100])
         """The hundred commonest words."""
 
-    def describe(self) -> None:
+    def read(self, source: Any, **options: Any) -> Corpus:
+        """With dates only if the lesson is about time."""
+        return super().read(source, dated=self._dated, **options)
+
+    def describe(self, *more: str) -> None:
         """Say what the corpus is, with its credit."""
-        corpus, dataset = self.corpus, DATASETS.get(str(self._source))
+        corpus = self.corpus
         say(
             f"The corpus is {corpus.name}: {len(corpus.tokens):,} tokens in {len(corpus.years):,} documents,",
             f"with a vocabulary of {len(corpus.vocabulary):,} words",
             f"(those with {corpus.min_count} or more uses)." if corpus.min_count > 1 else "(all of them).",
-            dataset.credit if dataset else "",
+            self.credit,
             f"We follow {listing(self.words)}.",
         )
 

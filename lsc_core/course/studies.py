@@ -10,10 +10,10 @@ import pandas as pd
 from scipy import sparse
 
 from lsc_core import contexts
+from lsc_core._support.errors import LscError
 from lsc_core.alignment import align
 from lsc_core.corpus.corpus import DROPPED, Corpus
 from lsc_core.course.views import Measure, commonest, nearest, pair_scores, weighted
-from lsc_core.errors import LscError
 from lsc_core.extraction import Pairs
 from lsc_core.measures import cosine, cosine_distance, pmi, ppmi, unit_rows
 from lsc_core.models import MIN_USES
@@ -59,7 +59,7 @@ def guessing_game(corpus: Corpus, *, seed: int = 0, threads: int | None = None) 
     space = weighted(contexts.window_counts(known, 3, threads=threads), ppmi, shift=1)
     profiles = unit_rows(space.vectors[space.rows(corpus.vocabulary[word] for word in hidden)])
     places = np.array([rng.permutation(np.flatnonzero(unseen.tokens == word))[:20] for word in hidden])
-    lines = np.dstack([contexts.tokens_at(unseen, places, step) for step in (-3, -2, -1, 1, 2, 3)])
+    lines = unseen.around(places, [-3, -2, -1, 1, 2, 3])
     answers, rows = np.arange(len(hidden)), {}
     for n in (1, 2, 5, 10, 20):
         clues = contexts.tally(answers.repeat(6 * n), lines[:, :n].ravel(), *profiles.shape)

@@ -8,9 +8,9 @@ import nltk
 import pandas as pd
 from nltk.corpus.reader.wordnet import Synset, WordNetCorpusReader
 
+from lsc_core._support.download import discard, fetch
+from lsc_core._support.errors import LscError
 from lsc_core.corpus.corpus import Corpus
-from lsc_core.download import discard, fetch
-from lsc_core.errors import LscError
 
 WORDNET_FILE = "wordnet.zip"
 WORDNET_URL = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"

@@ -10,11 +10,12 @@ import pandas as pd
 from scipy import sparse
 
 from lsc_core import measures
+from lsc_core._support.errors import check_whole
 from lsc_core.corpus.corpus import Corpus
-from lsc_core.errors import check_whole
 from lsc_core.measures import Matrix
+from lsc_core.notebook.display import listing
 from lsc_core.space import Space
-from lsc_core.workflow.display import listing
+from lsc_core.uses.lines import lines
 
 Measure = Callable[[Matrix, Matrix], np.ndarray]
 
@@ -26,16 +27,11 @@ def concordance(corpus: Corpus, word: str, n: int = 8, width: int = 6, seed: int
     check_whole("n", n)
     check_whole("width", width)
     token = corpus.index[corpus.spelling(word)]
-    names = np.array([*corpus.vocabulary, "·"], object)  # DROPPED is -1
-    names[token] = mask or names[token]
-    lines = []
-    for place in np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(corpus.tokens == token))[:n]):
-        sentence = np.searchsorted(corpus.sentences, place, side="right")
-        start, end = corpus.sentences[sentence - 1 : sentence + 1]
-        before, after = corpus.tokens[start:place][-width:], corpus.tokens[place + 1 : end][:width]
-        lines.append((" ".join(names[before]), " ".join(names[after])))
-    margin = max((len(before) for before, _ in lines), default=0)
-    return "\n".join(f"{before:>{margin}}  {names[token]}  {after}".rstrip() for before, after in lines)
+    places = np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(corpus.tokens == token))[:n])
+    names = tuple(mask if mask and i == token else name for i, name in enumerate(corpus.vocabulary))
+    found = lines(replace(corpus, vocabulary=names, text=None), places, width)
+    margin = max((len(line.left) for line in found), default=0)
+    return "\n".join(f"{left:>{margin}}  {word}  {right}".rstrip() for left, word, right in found)
 
 
 def table(space: Space, words: Sequence[str] = (), columns: Sequence[str] = ()) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets
 
-from lsc_core.errors import LscError
+from lsc_core._support.errors import LscError
 from lsc_core.plots.style import Plot
 
 

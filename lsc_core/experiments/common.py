@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from lsc_core._support.errors import LscError
+from lsc_core._support.files import SHIPPED
 from lsc_core.corpus.corpus import Corpus
-from lsc_core.errors import LscError
-from lsc_core.files import SHIPPED
 from lsc_core.models import ChangeModel
 
 Models = ChangeModel | Sequence[ChangeModel]

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from lsc_core.experiments import noise as noise_tables
-from lsc_core.experiments import synthetic
+from lsc_core.experiments.paper import injection
+from lsc_core.experiments.paper import noise as noise_tables
 from lsc_core.injection import RATIOS
 from lsc_core.plots.style import BLUE, GREY, ORANGE, SHADE, Plot, line_style, styled
 
@@ -31,7 +31,7 @@ def period_sizes(summary: pd.DataFrame) -> Plot:
 
 @styled()
 def injection_schedule(material: pd.DataFrame) -> Plot:
-    """Figure 1, from `synthetic.material`."""
+    """Figure 1, from `injection.material`."""
     groups = material.groupby("example", sort=False)
     figure = Plot(figsize=(8, 2.8))
     for axes, (title, uses) in zip(figure.subplots(1, len(groups)), groups, strict=True):
@@ -137,8 +137,8 @@ def stable_curves(distances: pd.DataFrame, models: list[str]) -> Plot:
 @styled()
 def peak_histograms(distances: pd.DataFrame) -> Plot:
     """Figure 7, from `injection_test`: the step at which each word's distance peaks."""
-    peaks, scores = synthetic.peaks(distances), synthetic.accuracy_table(distances)
-    stable = synthetic.kinds_of(distances) == "stable"
+    peaks, scores = injection.peaks(distances), injection.accuracy_table(distances)
+    stable = injection.kinds_of(distances) == "stable"
     rows = -(-len(peaks.columns) // 2)
     figure = Plot(figsize=(8, 0.6 + 2.3 * rows))
     for axes, name in zip(figure.subplots(rows, 2, sharex=True, sharey=True).flat, peaks, strict=False):
@@ -172,7 +172,7 @@ def _mean_line(axes: Axes, table: pd.DataFrame, **style: Any) -> None:
 def _step_axis(axes: Axes) -> None:
     axes.set_xticks(_STEPS, [f"{step}\n{100 * RATIOS[step]:.0f}" for step in _STEPS], fontsize=7.5)
     axes.set_xlim(0.5, _STEPS[-1] + 0.5)
-    for step in set(_STEPS) - set(synthetic.INJECTION_STEPS):
+    for step in set(_STEPS) - set(injection.INJECTION_STEPS):
         axes.axvspan(step - 0.5, step + 0.5, color=SHADE, lw=0, zorder=0)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsc_core.compiled import compiled
+from lsc_core._support.compiled import compiled
 from lsc_core.training.kernel import SHARE, Shape, train_block
 
 MAX_PARTS = 8

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from lsc_core.compiled import compiled
+from lsc_core._support.compiled import compiled
 
 LANES = 16
 """Floats in one vector. Rows are padded to a multiple of it."""

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from lsc_core.errors import LscError
+from lsc_core._support.errors import LscError
 from lsc_core.extraction import Pairs
 from lsc_core.measures import ppmi
 from lsc_core.space import Space

@@ -7,11 +7,11 @@ from numbers import Real
 
 import numpy as np
 
-from lsc_core.errors import LscError, check_whole
+from lsc_core._support.errors import LscError, check_whole
+from lsc_core._support.progress import progress
+from lsc_core._support.threads import map_batches, thread_count
 from lsc_core.extraction import Pairs
-from lsc_core.progress import progress
 from lsc_core.space import Space
-from lsc_core.threads import map_batches, thread_count
 from lsc_core.training.blocks import MAX_PARTS, Blocks, Dealer, train_square
 from lsc_core.training.kernel import LANES, shape_of
 

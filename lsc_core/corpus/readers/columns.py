@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from lsc_core._support.errors import LscError, located
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import is_date, is_short, parse_year
-from lsc_core.errors import LscError, located
 
 Row = tuple[str, list[str]]
 """Where a row is, for messages, and its cells, without spaces round them."""

@@ -2,50 +2,79 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, groupby
+from typing import NamedTuple
 
+from lsc_core._support.errors import LscError, located
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import parse_year
 from lsc_core.corpus.readers.files import File
 from lsc_core.corpus.text import READ_AS
-from lsc_core.errors import LscError, located
 
-_NEW = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*))?")
+_NEW = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*)|\s*$)")
 _DATE = re.compile(r"#\s*(?:newdoc\s+|meta::)?(?:date|year|datecreated)\s*=(.*)", re.IGNORECASE)
 _SEAM = re.compile(r"(?<=\w)[#_=+](?=[^\W\d])")  # treebanks mark the parts of a compound's lemma
+
+
+class Token(NamedTuple):
+    """The fields that we use."""
+
+    id: str
+    form: str
+    lemma: str
+    head: str
+    relation: str
+
+
+class Sentence(NamedTuple):
+    """Its comments, each with its line's number, and its words."""
+
+    comments: list[tuple[int, str]]
+    tokens: list[Token]
+
+
+def sentences(file: File, encoding: str) -> Iterator[Sentence]:
+    """Without multiword tokens (1-2), whose words follow, and without empty nodes (1.1)."""
+    sentence = Sentence([], [])
+    with file.text(encoding) as lines:
+        for number, line in enumerate(chain(lines, [""]), 1):
+            if sentence.tokens and (line.startswith("#") or not line.strip()):
+                yield sentence
+                sentence = Sentence([], [])
+            if line.startswith("#"):
+                sentence.comments.append((number, line.strip()))
+            elif line.strip():
+                if len(fields := line.split("\t")) != 10:
+                    raise LscError(
+                        f"{file.path}, line {number}: CoNLL-U has 10 tab-separated fields, not {len(fields)}."
+                    )
+                if fields[0].isdigit():
+                    sentence.tokens.append(Token(*fields[:3], *fields[6:8]))
 
 
 def read_conllu(
     file: File, encoding: str, lemmas: bool, named_year: Callable[[], int | None]
 ) -> Iterator[Document]:
     """A document for each `# newdoc` or change of `# date =`. Without a date, the file's name gives it."""
-    pieces: list[str] = []
-    year, title = None, ""
-    upcoming = None  # a date since the last word, which may stand before its `# newdoc`
-    with file.text(encoding) as lines:
-        for number, line in enumerate(chain(lines, ["# newdoc"]), 1):
-            line = line.rstrip("\n")
-            if line.startswith("#"):
-                new, date = _NEW.match(line), _DATE.match(line)
-                with located(f"{file.path}, line {number}"):
-                    stated = parse_year(date[1]) if date else None
-                if (new or (date and stated != year)) and any(map(str.strip, pieces)):
-                    source = f"{file.path} {title}".strip()
-                    yield Document(named_year() if year is None else year, " ".join(pieces), source)
-                    pieces, year = [], upcoming
-                if date:
-                    year = upcoming = stated
-                title = (new[1] or "") if new and not date else title
-            elif not line.strip():
-                pieces.append("\n")
-            elif len(fields := line.split("\t")) != 10:
-                raise LscError(
-                    f"{file.path}, line {number}: CoNLL-U has 10 tab-separated fields, not {len(fields)}."
-                )
-            # Not a multiword token (1-2), whose words follow, nor an empty node (1.1).
-            elif fields[0].isdigit():
-                form, lemma = ("-".join(field.split()) for field in fields[1:3])
-                if lemmas and lemma not in ("_", ""):
-                    form += READ_AS + (lemma if lemma.isalpha() else _SEAM.sub("", lemma))
-                pieces.append(form)
-                upcoming = None
+    year, title, number = None, "", 0
+
+    def document_of(sentence: Sentence) -> tuple[int | None, str, int]:
+        nonlocal year, title, number
+        for new in filter(None, (_NEW.match(comment) for _, comment in sentence.comments)):
+            year, title, number = None, new[1] or "", number + 1
+        for line, comment in sentence.comments:
+            if date := _DATE.match(comment):
+                with located(f"{file.path}, line {line}"):
+                    year = parse_year(date[1])
+        return year, title, number
+
+    for (stated, name, _), group in groupby(sentences(file, encoding), document_of):
+        text = "\n".join(" ".join(_piece(token, lemmas) for token in sentence.tokens) for sentence in group)
+        yield Document(named_year() if stated is None else stated, text, f"{file.path} {name}".strip())
+
+
+def _piece(token: Token, lemmas: bool) -> str:
+    form, lemma = ("-".join(field.split()) for field in (token.form, token.lemma))
+    if lemmas and lemma not in ("_", ""):
+        return form + READ_AS + (lemma if lemma.isalpha() else _SEAM.sub("", lemma))
+    return form

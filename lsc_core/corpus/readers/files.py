@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from lsc_core.errors import LscError
-from lsc_core.files import MANIFEST
+from lsc_core._support.errors import LscError
+from lsc_core._support.files import MANIFEST
 
 FREE_BYTES = 256 * 2**20
 MAX_RATIO = 100

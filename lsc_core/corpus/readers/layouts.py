@@ -8,6 +8,7 @@ from os.path import commonpath
 from pathlib import PurePath, PurePosixPath
 from typing import NamedTuple
 
+from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document, Reading
 from lsc_core.corpus.dates import year_in_name
 from lsc_core.corpus.readers import coha
@@ -17,7 +18,6 @@ from lsc_core.corpus.readers.files import File
 from lsc_core.corpus.readers.tables import TABLES, read_table
 from lsc_core.corpus.readers.tei import read_tei
 from lsc_core.corpus.tokens import ANNOTATED, LINES, PROSE, TOKENISED
-from lsc_core.errors import LscError
 
 LAYOUTS = dict.fromkeys(TABLES, "table") | {
     ".txt": "text",

@@ -12,11 +12,11 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import is_date
 from lsc_core.corpus.readers.columns import SAMPLE_ROWS, Columns, Row, find_header, read_rows
 from lsc_core.corpus.readers.files import File, plain_errors, printable
-from lsc_core.errors import LscError
 
 TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
 _TOP = 50  # rows in which to look for the header

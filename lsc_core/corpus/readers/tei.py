@@ -8,10 +8,10 @@ from html.entities import entitydefs
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from lsc_core._support.errors import LscError, located
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import is_short, parse_year
 from lsc_core.corpus.readers.files import File
-from lsc_core.errors import LscError, located
 
 MAX_DEPTH = 200
 

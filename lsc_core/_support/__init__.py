@@ -1,0 +1,1 @@
+"""Plumbing, which knows nothing of words: the cache, saving, threads, progress, downloads and errors."""

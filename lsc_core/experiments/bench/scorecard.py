@@ -1,0 +1,79 @@
+"""The same tests for any change model: noise, bias, sensitivity, spread, agreement with people, and time."""
+
+import time
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from lsc_core._support import cache
+from lsc_core._support.errors import check_whole
+from lsc_core._support.progress import progress
+from lsc_core.corpus.corpus import Corpus
+from lsc_core.evaluation import mean_interval, spearman
+from lsc_core.experiments.bench import semeval
+from lsc_core.experiments.common import Models, auc, by_word, measure, model_list, wins
+from lsc_core.experiments.donors import choose_pairs
+from lsc_core.experiments.paper import wsc
+from lsc_core.injection import inject_samples, shuffle
+from lsc_core.models import ChangeModel
+
+
+def scorecard(
+    models: Models, corpus: Corpus, gold: semeval.Task | None = None, seed: int = 0, seeds: int = 3
+) -> pd.DataFrame:
+    """A row for each model, which is fitted `seeds` + 2 times to the corpus, and `seeds` times to `gold`.
+
+    - `noise`: the chance that a distance with sentences shuffled across periods exceeds one with real dates.
+    - `frequency_bias`: Spearman's rho of a word's uses and its distance, when shuffled.
+    - `sensitivity`, with an interval: the chance that a word given a second sense moves further than a
+      control that only grew as frequent.
+    - `seed_spread`: the standard deviation of a word's distance over seeds, over that among words.
+    - `known_words`: the chance that a changed word of the paper's testset moves more than a stable one.
+    - `gold`, with an interval: Spearman's rho with the graded labels of a SemEval task.
+    - `scored`: the share of the sampled words that get a distance.
+    - `seconds`: one fit and its distances, without the cache.
+    """
+    check_whole("seeds", seeds)
+    models, all_seeds = model_list(models), range(seed, seed + seeds)
+    targets, pairs = wsc.sample_and_testset(corpus, seed), choose_pairs(corpus, seed, twins=True)
+    shuffled, (injected,) = shuffle(corpus, seed), inject_samples(corpus, pairs, [len(corpus.tokens)], seed)
+    uses, labels = corpus.counts.loc[targets].sum(axis=1), wsc.testset()["label"].reindex(targets)
+
+    def moves(model: ChangeModel, text: Corpus, seed: int) -> pd.Series:
+        """Each target's mean distance from one period to the next."""
+        return by_word(measure(model, text, targets, pairwise(text.periods), seed))[model.name][targets]
+
+    def card(model: ChangeModel) -> dict[str, float]:
+        runs = [moves(model, corpus, own) for own in all_seeds[:-1]]
+        with cache.bypassed():  # last, when any compiling is over
+            start = time.perf_counter()
+            runs.append(moves(model, corpus, all_seeds[-1]))
+            seconds = time.perf_counter() - start
+        real, noise = runs[0], moves(model, shuffled, seed)
+        both = real.notna() & noise.notna()
+
+        sensitivity = mean_interval(wins(model, injected, pairs, seed)).clip(0, 1)
+        spread = np.sqrt(pd.concat(runs, axis=1).var(axis=1).mean())
+        row = {
+            "noise": auc(noise[both], real[both]),
+            "frequency_bias": spearman(uses, noise)["rho"],
+            **_with_interval("sensitivity", *sensitivity),
+            "seed_spread": spread / real.std() if real.std() > 0 else np.nan,
+            "known_words": auc(real[labels == "changed"], real[labels == "stable"]),
+        }
+        if gold is not None:
+            answers = semeval.answer(model, gold.corpus, gold.truth.index, all_seeds)
+            row |= _with_interval("gold", *semeval.score(answers, gold.truth).filter(like="spearman").iloc[0])
+        return row | {"scored": real.notna().mean(), "seconds": seconds}
+
+    rows = {}
+    with progress("Scoring models", len(models)) as bar:
+        for model in models:
+            rows[model.name] = card(model)
+            bar.update()
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+
+
+def _with_interval(name: str, value: float, low: float, high: float) -> dict[str, float]:
+    return {name: value, f"{name}_low": low, f"{name}_high": high}

@@ -1,0 +1,1 @@
+"""What a notebook calls from inside: its settings, its display and its output folder."""

@@ -1,0 +1,53 @@
+"""The parameters that the notebooks share, with their defaults and checks. The manual describes them."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+from lsc_core._support.errors import LscError, check_whole
+from lsc_core.corpus.corpus import word_list
+from lsc_core.corpus.read import read_corpus
+from lsc_core.corpus.readers.files import on_disk
+from lsc_core.extraction import MAX_WINDOW
+from lsc_core.training.sgns import SGNS
+
+READING = {
+    name: parameter.default
+    for name, parameter in signature(read_corpus).parameters.items()
+    if name not in ("source", "keep", "dated")
+}
+COMMON = {"corpus": "sotu", **READING, "words": None, "seed": 0, "threads": None, "out": None}
+TRAINING = {"dim": 300, "window": 5, "negative": 5, "epochs": 1, "sample": 0.0, "seeds": 1}
+"""The paper's settings."""
+
+
+def check(settings: Mapping[str, Any]) -> None:
+    """Refuse a value that would be wrong for any corpus. Reading checks its own options."""
+    s = COMMON | TRAINING | dict(settings)
+    check_whole("seed", s["seed"], least=0)
+    check_whole("window", s["window"], most=MAX_WINDOW)
+    check_whole("seeds", s["seeds"], most=100)
+    trainer(s)
+
+
+def trainer(settings: Mapping[str, Any]) -> SGNS:
+    """SGNS with these settings."""
+    return SGNS(**{name: settings[name] for name in ("dim", "negative", "epochs", "sample", "threads")})
+
+
+def read_words(words: str | Path | Sequence[str] | None) -> list[str]:
+    """Words from a list, a string with commas, or a file."""
+    if isinstance(words, str | Path) and (
+        isinstance(words, Path) or os.path.isfile(words) or words.endswith((".txt", ".csv"))
+    ):
+        if not os.path.isfile(words):
+            raise LscError(f"There is no file of words {str(words)!r}.")
+        with on_disk(Path(words))[0].text("utf-8-sig") as file:
+            cells = [cell.strip(' "') for cell in re.split(r"[,;\t\n]", file.read())]
+        if not any(cells):
+            raise LscError(f"The file of words {str(words)!r} is empty.")
+        words = list(filter(None, cells))
+    return word_list(words)

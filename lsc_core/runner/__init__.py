@@ -1,0 +1,1 @@
+"""What runs notebooks from outside: the `lsc` command, papermill and sweeps."""

@@ -1,1 +1,0 @@
-"""What surrounds the notebooks: their parameters, their output files, and running them."""
