@@ -14,6 +14,9 @@ _PURPOSES = (
     "planted donors",
     "planted uses",
     "permutations",
+    "senses",
+    "groups",
+    "judged sample",
 )
 
 

@@ -88,7 +88,7 @@ def test_every_arc_of_a_real_treebank_is_counted_twice(data, name):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (None, "Cannot read a.conllu"),
+        (None, "Cannot read .*a.conllu"),
         (b"", "no dependencies"),
         (b"1\tcats\t_\t_\t_\t_\t_\t_\t_\t_\n", "no dependencies"),
         (b"Just some text.\n", "CoNLL-U has 10"),
