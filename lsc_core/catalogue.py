@@ -17,6 +17,7 @@ from lsc_core.alignment import standardise
 from lsc_core.change import statistic
 from lsc_core.change.detector import ChangeTest
 from lsc_core.corpus.corpus import Corpus, period_index
+from lsc_core.corpus.periods import Period
 from lsc_core.extraction import Pairs
 from lsc_core.fit import MIN_USES, Fit, PeriodFit, target_list
 from lsc_core.measures import cosine_distance, ppmi
@@ -46,7 +47,7 @@ def everything(sgns: SGNS | None = None, window: int = 5) -> list[ChangeModel]:
 class _Measure(NamedTuple):
     """All that is left of a model that has no spaces to show."""
 
-    distance: Callable[[int, int], pd.Series]
+    distance: Callable[[Period, Period], pd.Series]
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,7 @@ class SecondOrder:
         words = target_list(corpus, targets)
         spaces = [standardise(train(self.sgns, *period)) for period in by_period(corpus, self.window, seed)]
 
-        def distance(a: int, b: int) -> pd.Series:
+        def distance(a: Period, b: Period) -> pd.Series:
             places = [period_index(corpus.periods, period) for period in (a, b)]
             shared = corpus.counts.index[corpus.counts.iloc[:, places].min(axis=1) >= MIN_USES]
             units = [spaces[i].vectors[spaces[i].rows(shared)] for i in places]
@@ -186,7 +187,7 @@ class Detector:
             map(np.array, zip(*(sample.sums(len(corpus.periods)) for sample in samples), strict=True))
         )
 
-        def distance(a: int, b: int) -> pd.Series:
+        def distance(a: Period, b: Period) -> pd.Series:
             places = [period_index(corpus.periods, period) for period in (a, b)]
             vectors, counters = (part.take(places, axis=1) for part in totals)
             scores = pd.Series(statistic.contrast(vectors, counters, 1.0)[0][:, 0], words)
@@ -206,7 +207,7 @@ class Frequency:
         uses = corpus.counts.loc[target_list(corpus, targets)]
         logs = np.log((uses + 0.5) / corpus.summary()["tokens"])
 
-        def distance(a: int, b: int) -> pd.Series:
+        def distance(a: Period, b: Period) -> pd.Series:
             first, second = (logs.iloc[:, period_index(corpus.periods, period)] for period in (a, b))
             return (first - second).abs()
 

@@ -67,13 +67,12 @@ def relations(space: Space) -> list[str]:
 def without(corpus: Corpus, words: Iterable[str]) -> Corpus:
     """The corpus with these words blanked. They keep their places in the window."""
     blanked = np.isin(corpus.tokens, [corpus.index[corpus.spelling(word)] for word in words])
-    return replace(corpus, tokens=np.where(blanked, DROPPED, corpus.tokens))
+    return replace(corpus, tokens=np.where(blanked, DROPPED, corpus.tokens), rare_words=())
 
 
 def sentences_of(corpus: Corpus, chosen: np.ndarray) -> Corpus:
     """The sentences with these numbers as one period, each of them a document."""
-    regrouped = corpus.regrouped(chosen, np.arange(len(chosen) + 1), np.full(len(chosen), corpus.periods[0]))
-    return replace(regrouped, periods=corpus.periods[:1])
+    return corpus.regrouped(chosen, np.arange(len(chosen) + 1), np.zeros(len(chosen)), corpus.periods[:1])
 
 
 def tally(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> sparse.csr_array:

@@ -20,7 +20,7 @@ MAX_WINDOW = 10_000
 _BATCH = 22
 
 
-def tag(word: str, period: int) -> str:
+def tag(word: str, period: int | str) -> str:
     """The name of a target's row in one period, such as tape_1990."""
     return f"{word}_{period}"
 

@@ -15,6 +15,7 @@ from lsc_core._support.errors import LscError, check_whole
 from lsc_core._support.saving import Arrays, pack, unpack
 from lsc_core.alignment import align
 from lsc_core.corpus.corpus import Corpus, period_index, word_list
+from lsc_core.corpus.periods import Period
 from lsc_core.extraction import tag
 from lsc_core.measures import Matrix, cosine_distance
 from lsc_core.space import Space, join_spaces, split_spaces
@@ -24,7 +25,7 @@ MIN_USES = 10
 
 
 class Fit(ABC):
-    """A fitted model. Periods are named by their first year."""
+    """A fitted model. Periods are named by their start."""
 
     def __init__(self, corpus: Corpus, targets: Iterable[str], min_uses: int, centre: bool = False) -> None:
         check_whole("min_uses", min_uses)
@@ -48,7 +49,7 @@ class Fit(ABC):
         }
         return self
 
-    def distance(self, a: int, b: int) -> pd.Series:
+    def distance(self, a: Period, b: Period) -> pd.Series:
         """Each target's cosine distance between two periods. See `unscored` for why one is NaN."""
         periods = [self.corpus.periods[period_index(self.corpus.periods, year)] for year in (a, b)]
         scored = (self.uses[periods] >= self.min_uses).all(axis=1)
@@ -61,7 +62,7 @@ class Fit(ABC):
         """The distance of each step from one period to the next, under the later period's name."""
         return pd.DataFrame({b: self.distance(a, b) for a, b in pairwise(self.corpus.periods)})
 
-    def unscored(self, a: int, b: int) -> pd.Series:
+    def unscored(self, a: Period, b: Period) -> pd.Series:
         """The reason for each target that has no distance between two periods."""
         missing = self.distance(a, b).loc[pd.isna].index
         reasons = [
@@ -69,7 +70,7 @@ class Fit(ABC):
         ]
         return pd.Series(reasons, missing, str, "reason")
 
-    def neighbours(self, word: str, period: int, n: int = 10) -> pd.Series:
+    def neighbours(self, word: str, period: Period, n: int = 10) -> pd.Series:
         """The `n` words nearest to `word` as it was used in a period, with their cosine similarities."""
         word = self.corpus.spelling(word)
         period_index(self.corpus.periods, period)
@@ -86,7 +87,7 @@ class Fit(ABC):
             "targets": self.targets,
             "min_uses": int(self.min_uses),
             "record": self.record,
-            "corpus": [corpus.name, int(corpus.min_count), corpus.vocabulary, list(map(int, corpus.periods))],
+            "corpus": [corpus.name, int(corpus.min_count), corpus.vocabulary, corpus.periods],
         }
         arrays = {"about": pack(about), "counts": corpus.counts.to_numpy()}
         saving.save(path, "Fit", arrays | join_spaces(self._spaces))
@@ -97,17 +98,17 @@ class Fit(ABC):
         return saving.load(path, "Fit", _restore)
 
     @abstractmethod
-    def space(self, period: int) -> Space:
+    def space(self, period: Period) -> Space:
         """The space that holds a period's vectors."""
 
     @abstractmethod
-    def _vectors(self, words: list[str], a: int, b: int) -> tuple[Matrix, Matrix]:
+    def _vectors(self, words: list[str], a: Period, b: Period) -> tuple[Matrix, Matrix]:
         """The words' vectors in two periods, in the same coordinates."""
 
     @abstractmethod
-    def _neighbours(self, word: str, period: int, n: int) -> pd.Series: ...
+    def _neighbours(self, word: str, period: Period, n: int) -> pd.Series: ...
 
-    def _too_rare(self, word: str, period: int) -> str:
+    def _too_rare(self, word: str, period: Period) -> str:
         uses = self.corpus.counts.at[word, period]
         return f"too rare in period {period} ({uses} of {self.min_uses} uses)" if uses < self.min_uses else ""
 
@@ -115,43 +116,43 @@ class Fit(ABC):
 class PeriodFit(Fit):
     """A space for each period, all in the same coordinates."""
 
-    def space(self, period: int) -> Space:
+    def space(self, period: Period) -> Space:
         """That period's own space."""
         return self._spaces[period_index(self.corpus.periods, period)]
 
-    def _vectors(self, words: list[str], a: int, b: int) -> tuple[Matrix, Matrix]:
+    def _vectors(self, words: list[str], a: Period, b: Period) -> tuple[Matrix, Matrix]:
         first, second = self._compared(a, b)
         return first.vectors[first.rows(words)], second.vectors[second.rows(words)]
 
-    def _neighbours(self, word: str, period: int, n: int) -> pd.Series:
+    def _neighbours(self, word: str, period: Period, n: int) -> pd.Series:
         space = self.space(period)
         return space.neighbours(word, n, space.uses >= self.min_uses)
 
-    def _compared(self, a: int, b: int) -> tuple[Space, Space]:
+    def _compared(self, a: Period, b: Period) -> tuple[Space, Space]:
         return self.space(a), self.space(b)
 
 
 class AlignedFit(PeriodFit):
     """A space for each period, aligned for each comparison."""
 
-    def _compared(self, a: int, b: int) -> tuple[Space, Space]:
+    def _compared(self, a: Period, b: Period) -> tuple[Space, Space]:
         return align(self.space(a), self.space(b), self.centre)
 
 
 class ReferencedFit(Fit):
     """One space, in which each target has a row for each period."""
 
-    def space(self, period: int) -> Space:
+    def space(self, period: Period) -> Space:
         """The one space, whatever the period."""
         period_index(self.corpus.periods, period)
         return self._spaces[0]
 
-    def _vectors(self, words: list[str], a: int, b: int) -> tuple[Matrix, Matrix]:
+    def _vectors(self, words: list[str], a: Period, b: Period) -> tuple[Matrix, Matrix]:
         space = self.space(a)
         rows_a, rows_b = (space.rows(tag(word, period) for word in words) for period in (a, b))
         return space.vectors[rows_a], space.vectors[rows_b]
 
-    def _neighbours(self, word: str, period: int, n: int) -> pd.Series:
+    def _neighbours(self, word: str, period: Period, n: int) -> pd.Series:
         if word not in self.targets:
             raise LscError(
                 f"{word!r} is not a target, so it has no vector for a period. Add it to the targets."
@@ -182,7 +183,7 @@ def _restore(arrays: Arrays) -> Fit:
     about = unpack(arrays["about"])
     name, min_count, words, periods = about["corpus"]
     empty, start = np.empty(0, np.int32), np.zeros(1, np.int64)
-    corpus = Corpus(tuple(words), empty, start, start, empty, tuple(periods), name, min_count)
+    corpus = Corpus(tuple(words), empty, start, start, empty, tuple(periods), start, name, min_count)
     # With no tokens to count, the cached property is filled in.
     vars(corpus)["counts"] = pd.DataFrame(arrays["counts"], pd.Index(words, name="word"), periods)
     kind = about.get("kind") or ("aligned" if about["aligned"] else "referenced")  # as format 1 has it

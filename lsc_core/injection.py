@@ -8,9 +8,10 @@ import pandas as pd
 
 from lsc_core._support.compiled import compiled
 from lsc_core._support.errors import LscError
-from lsc_core._support.ragged import gather, offsets
+from lsc_core._support.ragged import offsets
 from lsc_core._support.streams import stream
 from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count
+from lsc_core.corpus.periods import Period
 
 RATIOS = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
 """Uses of the new sense for each use of the old one, in the seven bins."""
@@ -35,14 +36,15 @@ def shuffle(corpus: Corpus, seed: int = 0) -> Corpus:
     cuts = np.searchsorted(
         offsets(np.diff(corpus.sentences)[order]), corpus.sentences[corpus.period_sentences]
     )
-    return corpus.regrouped(order, np.arange(len(order) + 1), np.repeat(corpus.periods, np.diff(cuts)))
+    return corpus.regrouped(
+        order, np.arange(len(order) + 1), np.repeat(np.arange(len(cuts) - 1), np.diff(cuts)), corpus.periods
+    )
 
 
 def shuffle_dates(corpus: Corpus, seed: int = 0) -> Corpus:
     """A harder control: whole documents keep their text and swap their dates."""
     order = stream(seed, "shuffled dates").permutation(len(corpus.years))
-    sentences, documents = gather(np.arange(len(corpus.sentences) - 1), corpus.documents, order)
-    return corpus.regrouped(sentences, documents, corpus.years)
+    return replace(corpus.select(order, corpus.document_periods, corpus.periods), dates=corpus.dates)
 
 
 def inject(corpus: Corpus, pairs: pd.DataFrame, seed: int = 0) -> Corpus:
@@ -78,7 +80,7 @@ def inject_samples(
 
 def _binned(corpus: Corpus, sentences: np.ndarray, bins: np.ndarray) -> Corpus:
     kept = sentences[np.argsort(bins[sentences].astype(np.int8), kind="stable")]
-    return corpus.regrouped(kept, np.arange(len(kept) + 1), bins[kept] + 1)
+    return corpus.regrouped(kept, np.arange(len(kept) + 1), bins[kept], BINS[: bins.max() + 1])
 
 
 def _schedule(
@@ -108,7 +110,7 @@ def _schedule(
             bins[sentences] = schedule
             tokens[places[sentences]] = corpus.index[pair["recipient" if role == "donor" else role]]
     return (
-        replace(corpus, tokens=tokens, periods=BINS[: len(ratios)]),
+        replace(corpus, tokens=tokens),
         order,
         bins,
         (bins >= 0) & (owners >= 0),
@@ -147,7 +149,11 @@ def _owners(tokens: np.ndarray, sentences: np.ndarray, listed: np.ndarray) -> tu
 
 
 def choose_senses(
-    corpus: Corpus, words: Sequence[str], recipients: Iterable[str], seed: int = 0, period: int | None = None
+    corpus: Corpus,
+    words: Sequence[str],
+    recipients: Iterable[str],
+    seed: int = 0,
+    period: Period | None = None,
 ) -> pd.DataFrame:
     """A plan for `add_senses`: for each recipient, a donor from `words`, and `period` or else a random one.
 

@@ -14,6 +14,7 @@ from lsc_core._support.progress import progress
 from lsc_core._support.sources import code
 from lsc_core.alignment import standardise
 from lsc_core.corpus.corpus import Corpus
+from lsc_core.corpus.periods import Period
 from lsc_core.extraction import Pairs
 from lsc_core.fit import MIN_USES, AlignedFit, Fit, ReferencedFit
 from lsc_core.space import Space, join_spaces, split_spaces
@@ -29,7 +30,7 @@ class Embedding(Protocol):
 class Distances(Protocol):
     """All that the experiments need from a fitted model."""
 
-    def distance(self, a: int, b: int) -> pd.Series:
+    def distance(self, a: Period, b: Period) -> pd.Series:
         """How far each target moved between two periods; NaN where that cannot be said."""
 
 

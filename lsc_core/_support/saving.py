@@ -14,7 +14,7 @@ from lsc_core._support.files import replacing
 Arrays = dict[str, np.ndarray]
 Loaded = TypeVar("Loaded")
 
-FORMAT = 2
+FORMAT = 3
 """Of saved spaces and fits. Raise it with any change to what their `to_arrays` returns."""
 
 

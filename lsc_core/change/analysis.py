@@ -22,7 +22,7 @@ LEADING = 20
 class Analysis(Run):
     """Which words changed, and the evidence for any word."""
 
-    DEFAULTS = COMMON | {"stratify": None}
+    DEFAULTS = COMMON | {"stratify": None, "unit": None, "senses": False, "encoder": None, "device": "cpu"}
 
     def __init__(self, corpus: Source | Corpus = "sotu", **settings: Any) -> None:
         super().__init__(corpus, **settings)

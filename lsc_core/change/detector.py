@@ -75,7 +75,7 @@ class ChangeTest:
     ) -> None:
         corpus.check_periods()
         self.corpus, self.seed, self.threads = corpus, seed, thread_count(threads)
-        self.stratify = None if stratify is None else _column(corpus, str(stratify))
+        self.stratify = None if stratify is None else corpus.column(stratify)
         epochs = int(np.clip(round(_TRAINING_TOKENS / len(corpus.tokens)), 1, 20))
         self.sgns = SGNS(dim=96, epochs=epochs, sample=1e-4, threads=threads)
         self._pairs = Pairs(corpus, WINDOW)
@@ -182,11 +182,3 @@ def _frame(rows: Sequence[Sequence[object]], words: Sequence[str]) -> pd.DataFra
     table = pd.DataFrame(rows, pd.Index(words, name="word"), names).astype({"change_period": "Int64"})
     score, error = table["score"], table["error"]
     return table.assign(score_low=score - 1.96 * error, score_high=score + 1.96 * error)
-
-
-def _column(corpus: Corpus, name: str) -> str:
-    for column in corpus.columns:
-        if column.lower() == name.lower():
-            return column
-    known = f"It has {', '.join(map(repr, corpus.columns))}." if corpus.columns else "It has none."
-    raise LscError(f"{corpus.name} has no column of labels named {name!r} to stratify by. {known}")

@@ -24,7 +24,7 @@ class Sampler:
 
         cuts = corpus.period_documents[1:-1]
         few = np.minimum(cuts, len(corpus.years) - cuts).max() < _FEWEST_DOCUMENTS
-        self.unit = "sentence" if corpus.layout == "semeval" else "passage" if few else "document"
+        self.unit = "passage" if few else corpus.unit
         """What stands for a document in the shuffles."""
         years = [len(np.unique(years)) for years in np.split(corpus.years, cuts)]
         self.by_year = bool(np.median(years) >= _FEWEST_YEARS)

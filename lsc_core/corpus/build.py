@@ -14,8 +14,10 @@ from lsc_core._support.compiled import compiled
 from lsc_core._support.errors import LscError
 from lsc_core._support.progress import progress
 from lsc_core._support.ragged import count_tokens, gather, offsets
+from lsc_core.corpus.calendar import YEAR
 from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count, renumbered
-from lsc_core.corpus.periods import first_years
+from lsc_core.corpus.dates import Date, settled
+from lsc_core.corpus.periods import BEFORE, VAGUE, Division, Period, divide
 from lsc_core.corpus.text import PASSAGE_END, Text, case_of
 from lsc_core.corpus.tokens import BREAK, NOT_A_WORD, Tokeniser, check_segmented, normalise
 
@@ -28,14 +30,16 @@ _BATCH_CHARACTERS = 8_000_000
 
 
 class Document(NamedTuple):
-    """A text, its year (None if unknown), where it is from, and anything else known, such as its genre."""
+    """A text, its date (None if unknown), where it is from, and anything else known, such as its genre."""
 
-    year: int | None
+    date: Date | None
     text: str
     source: str = ""
     columns: Mapping[str, str] | None = None
     origin: str = ""
     """Where the reader found the date and the text, if it had a choice."""
+    group: int = 0
+    """Its place among the reading's `groups`, if that has any."""
 
 
 class Reading(NamedTuple):
@@ -45,31 +49,35 @@ class Reading(NamedTuple):
     tokeniser: Tokeniser
     layout: str
     dropped: Counter[str]
+    unit: str = "document"
+    groups: tuple[Period, ...] = ()
+    """The parts of a source that comes divided, and without dates."""
 
 
 def build_corpus(
     reading: Reading,
     *,
     name: str,
-    periods: int | tuple[int, ...] | None,
+    periods: Division,
     years: tuple[int, int] | None,
     min_count: int | None,
     keep: list[str],
     dated: bool,
+    language: str,
 ) -> Corpus:
     """Read the documents once. Without `dated`, all of them make one period."""
-    dropped = reading.dropped
+    dropped, by_date = reading.dropped, dated and not reading.groups
     first, last = years or (-np.inf, np.inf)
     if isinstance(periods, tuple):
-        first = max(first, periods[0])
+        first = max(first, periods[0] // YEAR)
 
     def usable() -> Iterator[Document]:
         for document in reading.documents:
             if not document.text or document.text.isspace():
                 dropped["documents without text"] += 1
-            elif document.year is None and (dated or years):
+            elif document.date is None and (by_date or years):
                 dropped["documents without a date"] += 1
-            elif document.year is not None and not first <= document.year <= last:
+            elif document.date and not first <= document.date.year <= last:
                 dropped["documents outside the years"] += 1
             else:
                 yield document
@@ -81,14 +89,17 @@ def build_corpus(
         by_name = reading.layout != "table" and dropped["documents without a date"] > 0
         raise LscError(f"{name} has no usable documents{reasons}." + hint * by_name)
 
-    dates = np.array([document.year if dated else 0 for document in documents], np.int64)
-    starts = first_years(periods, dates, np.diff(bounds) - 1) if dated else (0,)
-    kept = np.argsort(dates, kind="stable")
-    if dated and reading.layout != "semeval":
-        period = np.searchsorted(starts, dates, side="right").tolist()
-        earliest = {(period[i], documents[i].text): i for i in kept[::-1].tolist()}
+    dates = settled([document.date if by_date else None for document in documents])
+    starts, places = (dated and reading.groups) or (0,), np.array([d.group * dated for d in documents])
+    if by_date:
+        starts, places = divide(periods, dates, np.diff(bounds) - 1)
+        dropped["documents outside the years"] += int((places == BEFORE).sum())
+        dropped["documents with too coarse a date for the periods"] = int((places == VAGUE).sum())
+    kept = np.lexsort([dates, places])[(places < 0).sum() :]
+    if by_date:
+        earliest = {(places[i], documents[i].text): i for i in kept[::-1].tolist()}
+        dropped["documents repeated within a period"] = len(kept) - len(earliest)
         kept = kept[np.isin(kept, list(earliest.values()))]
-        dropped["documents repeated within a period"] = len(dates) - len(kept)
     if not np.array_equal(kept, np.arange(len(dates))):
         stream, bounds = gather(stream, bounds, kept)
     documents = [documents[i] for i in kept.tolist()]
@@ -111,15 +122,21 @@ def build_corpus(
     dropped["tokens that are not words"] = len(tokens) - int(counts.sum())
     dropped["tokens of rare words"] = int(counts[~stays].sum())
 
+    numbers, rare = renumbered(tokens, frequent, len(words)), np.flatnonzero(~stays & (counts > 0)).tolist()
     is_token = split != _END
     known = dict.fromkeys(key for document in documents for key in document.columns or ())
     return Corpus(
         vocabulary=tuple(words[i] for i in frequent),
-        tokens=renumbered(tokens, frequent, len(words)),
+        tokens=numbers,
         sentences=sentences,
         documents=document_bounds,
-        years=dates[kept],
+        dates=dates[kept],
         periods=starts,
+        period_documents=np.searchsorted(places[kept], np.arange(len(starts) + 1)),
+        unit=reading.unit,
+        language=language,
+        rare_words=tuple(words[i] for i in rare),
+        rare_tokens=renumbered(tokens[numbers == DROPPED], rare, len(words)),
         name=name,
         min_count=min_count,
         dropped=dict(+dropped),
@@ -149,9 +166,9 @@ def _encode(
             pieces, ends = lists.flatten().dictionary_encode(), lists.offsets.to_pylist()
             known = np.fromiter(map(number.__getitem__, pieces.dictionary.to_pylist()), np.int32)
             numbers = known[pieces.indices.to_numpy()]
-            for (year, _, source, columns, origin), (a, b) in zip(batch, pairwise(ends), strict=True):
+            for document, (a, b) in zip(batch, pairwise(ends), strict=True):
                 sha = hashlib.sha256(numbers[a:b]).hexdigest()
-                hashed.append(Document(year, sha, source, columns, origin))
+                hashed.append(document._replace(text=sha))
                 bounds.append(bounds[-1] + b - a)
             parts.append(numbers)
             bar.update(len(numbers))

@@ -1,5 +1,6 @@
 """The corpus: integer tokens, with sentence and document boundaries, dates and periods."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -14,20 +15,22 @@ from lsc_core._support.errors import LscError, suggestion
 from lsc_core._support.ragged import count_tokens, gather, offsets
 from lsc_core._support.saving import Arrays, pack, unpack
 from lsc_core._support.sources import digest
-from lsc_core.corpus.periods import tokens_by_period
+from lsc_core.corpus import calendar
+from lsc_core.corpus.periods import Period, tokens_by_period
 from lsc_core.corpus.text import Text
 from lsc_core.corpus.tokens import normalise
 
 DROPPED = -1
 """Stands for a token that a filter removed. It keeps its place in the window."""
 
-_ARRAYS = ("tokens", "sentences", "documents", "years")
-_BARE: dict[str, Any] = {"text": None, "sources": [], "columns": {}}
+_ARRAYS = ("tokens", "sentences", "documents", "dates", "period_documents")
+_NONE = np.empty(0, np.int32)
+_BARE: dict[str, Any] = {"text": None, "sources": [], "columns": {}, "rare_words": (), "rare_tokens": _NONE}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Documents in date order. Make one with `read_corpus`; every operation returns a new one."""
+    """Documents by period, then by date. Make one with `read_corpus`; every operation returns a new one."""
 
     vocabulary: tuple[str, ...]
     tokens: np.ndarray
@@ -36,16 +39,24 @@ class Corpus:
     """Sentence i is `tokens[sentences[i]:sentences[i + 1]]`."""
     documents: np.ndarray
     """Document i is sentences `documents[i]` up to `documents[i + 1]`."""
-    years: np.ndarray
-    """The year of each document."""
-    periods: tuple[int, ...]
-    """The first year of each period, which is also its name."""
+    dates: np.ndarray
+    """The date of each document, as a number of `calendar`."""
+    periods: tuple[Period, ...]
+    """The name of each period, which is its start; or after `by`, of each group."""
+    period_documents: np.ndarray
+    """Offsets of the periods among the documents."""
     name: str = "corpus"
     min_count: int = 1
     dropped: dict[str, int] = field(default_factory=dict)
     """How much each filter removed."""
     layout: str = "table"
-    """The kind of source. With "semeval" each document is really just a sentence."""
+    """The kind of source."""
+    unit: str = "document"
+    """What a document really is. Some corpora come as loose sentences."""
+    grouped_by: str = ""
+    """The column whose values stand in place of periods, if any. Such groups have no order."""
+    language: str = ""
+    """Its ISO 639 code, if that was given."""
     text: Text | None = None
     """The original spelling. A corpus that was rearranged, or read without dates, has none."""
     sources: list[str] = field(default_factory=list)
@@ -54,10 +65,14 @@ class Corpus:
     """What else is known of each document, such as its genre."""
     origins: dict[str, int] = field(default_factory=dict)
     """Where the reader found the dates and texts, such as in which columns, and for how many documents."""
+    rare_words: tuple[str, ...] = ()
+    """The words that were too rare for `vocabulary`. `terms.find` finds their uses."""
+    rare_tokens: np.ndarray = field(default_factory=_NONE.copy)
+    """For each DROPPED token in turn, its place in `rare_words`, or DROPPED if it is no word."""
 
     def __repr__(self) -> str:
         return (
-            f"<Corpus {self.name!r}: {len(self.years):,} documents, {len(self.tokens):,} tokens, "
+            f"<Corpus {self.name!r}: {len(self.dates):,} documents, {len(self.tokens):,} tokens, "
             f"{len(self.vocabulary):,} words, periods from {', '.join(map(str, self.periods))}>"
         )
 
@@ -67,9 +82,18 @@ class Corpus:
         return {word: i for i, word in enumerate(self.vocabulary)}
 
     @cached_property
-    def period_documents(self) -> np.ndarray:
-        """Offsets of the periods among the documents."""
-        return np.append(np.searchsorted(self.years, self.periods), len(self.years))
+    def years(self) -> np.ndarray:
+        """The year of each document."""
+        return self.dates // calendar.YEAR
+
+    @property
+    def dated(self) -> bool:
+        """Whether the documents have dates at all."""
+        return bool(self.dates.any())
+
+    def date(self, document: int | np.integer) -> int | str:
+        """A document's date as exactly as it is known: 1984, "1984-03" or "1984-03-02"; "" if it has none."""
+        return calendar.label(self.dates[document]) if self.dates[document] else ""
 
     @cached_property
     def period_sentences(self) -> np.ndarray:
@@ -116,11 +140,13 @@ class Corpus:
         return pd.Series(self.dropped, name="number", dtype=int).rename_axis("left out").to_frame()
 
     def summary(self) -> pd.DataFrame:
-        """The years and size of each period."""
+        """The span and size of each period."""
         starts, ends = self.period_documents[:-1], self.period_documents[1:]
-        columns = {
-            "first year": self.years[starts],
-            "last year": self.years[ends - 1],
+        in_years = all(isinstance(period, int) for period in self.periods) or self.grouped_by
+        kind, dated = ("year", self.years.__getitem__) if in_years else ("date", self.date)
+        span = {f"first {kind}": list(map(dated, starts)), f"last {kind}": list(map(dated, ends - 1))}
+        columns: dict[str, Any] = {
+            **(span if self.dated else {}),
             "documents": ends - starts,
             "sentences": np.diff(self.period_sentences),
             "tokens": np.diff(self.sentences[self.period_sentences]),
@@ -150,26 +176,74 @@ class Corpus:
         inside = (self.sentences[sentence - 1] <= others) & (others < self.sentences[sentence])
         return np.where(inside, self.tokens.take(others, mode="clip"), outside)
 
-    def period(self, first_year: int) -> Self:
+    def period(self, start: Period) -> Self:
         """One period as a corpus of its own, with the same vocabulary."""
-        i = period_index(self.periods, first_year)
-        start, end = self.period_documents[i : i + 2]
-        documents = self.documents[start : end + 1]
+        i = period_index(self.periods, start)
+        first, end = self.period_documents[i : i + 2]
+        documents = self.documents[first : end + 1]
         sentences = self.sentences[documents[0] : documents[-1] + 1]
         return replace(
             self,
             tokens=self.tokens[sentences[0] : sentences[-1]],
             sentences=sentences - sentences[0],
             documents=documents - documents[0],
-            years=self.years[start:end],
+            dates=self.dates[first:end],
+            period_documents=np.array([0, end - first]),
             periods=(self.periods[i],),
             **_BARE,
         )
 
-    def regrouped(self, order: np.ndarray, documents: np.ndarray, years: np.ndarray) -> Self:
-        """The sentences in `order`, cut into new documents at the offsets `documents`."""
+    def column(self, name: str) -> str:
+        """A column of labels as the corpus spells it. Raises an error if it is not there."""
+        for column in sorted(self.columns, key=lambda column: column != name):
+            if column.lower() == str(name).lower():
+                return column
+        known = f"It has {', '.join(map(repr, self.columns))}." if self.columns else "It has none."
+        raise LscError(f"{self.name} has no column of labels named {name!r}. {known}")
+
+    def by(self, column: str, groups: str | Iterable[object] | None = None) -> Self:
+        """The same documents, divided by their labels in place of their dates. Other groups are left out."""
+        labels = np.array(self.columns[column := self.column(column)], object)
+        present = sorted(set(labels) - {""})
+        # A label may itself hold a comma.
+        names = (
+            [str(groups)] if isinstance(groups, str) and groups in present else word_list(groups) or present
+        )
+        for name in set(names) - set(present):
+            raise LscError(f"No document has {name!r} in {column!r}.{suggestion(name, present)}")
+        places = pd.Index(names).get_indexer(pd.Index(labels))
+        order = np.lexsort([self.dates, places])[(places < 0).sum() :]
+        return replace(self.select(order, places[order], tuple(names)), grouped_by=column)
+
+    def select(self, chosen: np.ndarray, places: np.ndarray, periods: tuple[Period, ...]) -> Self:
+        """These documents with all that is known of them, at these rising `places` among new periods."""
+        order, documents = gather(np.arange(len(self.sentences) - 1), self.documents, chosen)
+        dropped = np.searchsorted(np.flatnonzero(self.tokens == DROPPED), self.document_tokens)
+        return replace(
+            self.regrouped(order, documents, places, periods),
+            dates=self.dates[chosen],
+            text=self.text and self.text.select(chosen),
+            sources=[self.sources[i] for i in chosen] if self.sources else [],
+            columns={name: [labels[i] for i in chosen] for name, labels in self.columns.items()},
+            rare_words=self.rare_words,
+            rare_tokens=gather(self.rare_tokens, dropped, chosen)[0] if self.rare_words else _NONE,
+        )
+
+    def regrouped(
+        self, order: np.ndarray, documents: np.ndarray, places: np.ndarray, periods: tuple[Period, ...]
+    ) -> Self:
+        """The sentences in `order`, as undated documents with these offsets and places in `periods`."""
         tokens, sentences = gather(self.tokens, self.sentences, order)
-        return replace(self, tokens=tokens, sentences=sentences, documents=documents, years=years, **_BARE)
+        return replace(
+            self,
+            tokens=tokens,
+            sentences=sentences,
+            documents=documents,
+            dates=np.zeros(len(places), np.int64),
+            periods=periods,
+            period_documents=np.searchsorted(places, np.arange(len(periods) + 1)),
+            **_BARE,
+        )
 
     def pruned(self, min_count: int, keep: Iterable[str] = ()) -> Self:
         """Without the words that have fewer than `min_count` uses, unless they are in `keep`."""
@@ -190,7 +264,7 @@ class Corpus:
         """The inverse of `to_arrays`."""
         values = arrays | unpack(arrays["rest"])
         text = {f.name: values.pop(f"text.{f.name}") for f in fields(Text) if f"text.{f.name}" in values}
-        values |= {key: tuple(values[key]) for key in ("vocabulary", "periods")}
+        values |= {key: tuple(values[key]) for key in ("vocabulary", "periods", "rare_words")}
         del values["rest"]
         return cls(**values, name=name, text=Text(**text) if text else None)
 
@@ -209,17 +283,16 @@ def default_min_count(tokens: int) -> int:
 
 
 def word_list(words: str | Iterable[object] | None) -> list[str]:
-    """Words from a list, or from one string with commas or spaces between them."""
+    """Items from a list, or from one string with commas or line ends between them."""
     if words is None:
         return []
     if isinstance(words, str) or not isinstance(words, Iterable):
-        words = str(words).replace(",", " ").split()
+        words = filter(None, (" ".join(item.split()) for item in re.split(r"[,\n]", str(words))))
     return list(dict.fromkeys(map(str, words)))
 
 
-def period_index(periods: tuple[int, ...], first_year: int) -> int:
+def period_index(periods: tuple[Period, ...], start: Period) -> int:
     """The place of a period among `periods`."""
-    if first_year not in periods:
-        names = ", ".join(map(str, periods))
-        raise LscError(f"No period starts in {first_year!r}. The periods start in {names}.")
-    return periods.index(first_year)
+    if start not in periods:
+        raise LscError(f"No period starts in {start!r}. The periods start in {', '.join(map(str, periods))}.")
+    return periods.index(start)

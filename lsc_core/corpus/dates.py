@@ -1,11 +1,16 @@
 """The year of a date, however a person or a spreadsheet wrote it."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import PurePosixPath
+from typing import NamedTuple
+
+import numpy as np
 
 from lsc_core._support.errors import LscError
+from lsc_core.corpus import calendar
 
 _LATEST = 2200
 _NUMBER = re.compile(r"([-−]?)(\d{1,9})(?:[.,]\d+)?")
@@ -14,6 +19,30 @@ _TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[-+]\d\d:?\d\d)?")
 _BC = re.compile(r"(?<![a-z])b\.? ?c\.?(?:e\.?)?$")
 _COMPACT = re.compile(r"([12]\d{3})[01]\d[0-3]\d(?:\.0|[t _]?\d{4}(?:\d\d)?z?)?")
 _FOUR_DIGITS = re.compile(r"(?<!\d)(?<!\dt)(?:^-)?\d{4}(?!\d)")
+
+
+class Date(NamedTuple):
+    """A date, with 0 for what is not known."""
+
+    year: int
+    month: int = 0
+    day: int = 0
+
+
+def settled(dates: Sequence[Date | None]) -> np.ndarray:
+    """All the documents' dates as numbers of `calendar`."""
+    return np.array([calendar.code(*date) if date else 0 for date in dates], np.int64)
+
+
+def parse_date(value: object) -> Date | None:
+    """The date, or None for a blank or a note such as "undated"."""
+    year, iso = parse_year(value), re.match(r"\d{4}-(0[1-9]|1[0-2])(?:-([0-3]\d))?\b", str(value))
+    return None if year is None else Date(year, *map(int, iso.groups("0") if iso else ()))
+
+
+def in_year(year: int | None) -> Date | None:
+    """A date of which only the year is known."""
+    return None if year is None else Date(year)
 
 
 def parse_year(value: object) -> int | None:

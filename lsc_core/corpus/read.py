@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -38,6 +38,13 @@ def read_corpus(
     encoding: str = "utf-8",
     tokenised: bool = False,
     lemmas: bool = False,
+    date_order: str | None = None,
+    metadata: str | os.PathLike[str] | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    language: str | None = None,
+    clean: str | Sequence[str] = "all",
+    terms: str | Sequence[str] | None = None,
+    find_terms: bool = False,
     keep: str | Sequence[str] | None = None,
     dated: bool = True,
 ) -> Corpus:
@@ -57,7 +64,7 @@ def read_corpus(
         if value not in (True, False):  # the text "no" would count as true
             raise LscError(f"{flag} must be true or false, not {value!r}.")
     columns = Columns(date_column, text_column, dated or span is not None)
-    kinds = tuple(sorted(genre.lower() for genre in word_list(genres)))
+    kinds = tuple(sorted(genre.lower() for item in word_list(genres) for genre in item.split()))
     options = Options(columns, _parse_encoding(encoding), tokenised, lemmas, kinds, span)
     rare = word_list(keep)
     tokeniser = TOKENISED if tokenised else PROSE
@@ -68,7 +75,14 @@ def read_corpus(
         if lemmas and reading.layout not in ("conllu", "semeval"):
             raise LscError(f"lemmas needs CoNLL-U files, and {name} has none.")
         return build_corpus(
-            reading, name=name, periods=starts, years=span, min_count=min_count, keep=rare, dated=dated
+            reading,
+            name=name,
+            periods=starts,
+            years=span,
+            min_count=min_count,
+            keep=rare,
+            dated=dated,
+            language=language or "",
         )
 
     if not isinstance(source, str | os.PathLike):
@@ -81,7 +95,7 @@ def read_corpus(
     path, files = Path(source).expanduser(), []
     dataset = DATASETS.get(source) if isinstance(source, str) else None
     if dataset and starts is None and span is None and dated:
-        starts = dataset.periods
+        starts = parse_periods(dataset.periods)
     if not dataset:
         if not os.path.exists(path):
             raise LscError(
@@ -98,7 +112,17 @@ def read_corpus(
             members = unzipped(files, stack)
             return build(name, choose_reader(members, name, path.is_file() and members == files, options))
 
-    key = (name, bool(dataset) or content(path), len(files), starts, min_count, rare, options, dated)
+    key = (
+        name,
+        bool(dataset) or content(path),
+        len(files),
+        starts,
+        min_count,
+        rare,
+        options,
+        dated,
+        language,
+    )
     return Corpus.from_arrays(cached(key, lambda: read().to_arrays()), name)
 
 

@@ -1,7 +1,8 @@
 """The text as it was written, kept beside the integer tokens for quoting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -33,6 +34,11 @@ class Text:
         """The case of every token in the corpus."""
         blocks = np.array_split(self.stream, 1 + len(self.stream) // 2**22)  # gather's offsets are large
         return np.concatenate([gather(self.piece_cases, self.piece_bounds, block)[0] for block in blocks])
+
+    def select(self, documents: np.ndarray) -> Self:
+        """The text of these documents."""
+        stream, bounds = gather(self.stream, self.bounds, documents)
+        return replace(self, stream=stream, bounds=bounds)
 
     def around(self, document: int, token: int, width: int = 14) -> tuple[str, str, str]:
         """What was written before, at and after a document's n-th token, within its paragraph."""

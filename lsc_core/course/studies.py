@@ -34,7 +34,9 @@ def alternate_documents(corpus: Corpus) -> tuple[Corpus, Corpus]:
     if len(sizes) < 4:
         raise LscError(f"Comparing documents takes four or more, and {corpus.name} has {len(sizes)}.")
     odd = np.repeat(np.arange(len(sizes)) % 2 == 1, sizes)
-    first, second = (replace(corpus, tokens=np.where(mask, DROPPED, corpus.tokens)) for mask in (odd, ~odd))
+    first, second = (
+        replace(corpus, tokens=np.where(mask, DROPPED, corpus.tokens), rare_words=()) for mask in (odd, ~odd)
+    )
     return first, second
 
 

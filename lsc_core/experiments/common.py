@@ -10,13 +10,14 @@ from scipy import stats
 from lsc_core._support.errors import LscError
 from lsc_core._support.files import SHIPPED
 from lsc_core.corpus.corpus import Corpus
+from lsc_core.corpus.periods import Period
 from lsc_core.models import ChangeModel
 
 Models = ChangeModel | Sequence[ChangeModel]
 
 
 def measure(
-    models: Models, corpus: Corpus, targets: Sequence[str], spans: Iterable[tuple[int, int]], seed: int
+    models: Models, corpus: Corpus, targets: Sequence[str], spans: Iterable[tuple[Period, Period]], seed: int
 ) -> pd.DataFrame:
     """Fit each model and take its distances: a table of model, start, end, word and distance."""
     spans, columns = list(spans), {}

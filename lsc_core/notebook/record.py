@@ -10,7 +10,7 @@ from lsc_core.corpus.corpus import Corpus
 
 FORMAT = 1
 _PACKAGES = ["lsc_core", "numpy", "scipy", "pandas", "numba", "gensim"]
-_PATHS = {"out", "corpus", "injection_corpus", "gold", "models"}
+_PATHS = {"out", "corpus", "injection_corpus", "gold", "models", "metadata"}
 
 
 def make_record(settings: Mapping[str, Any], **corpora: Corpus) -> dict[str, Any]:

@@ -55,12 +55,12 @@ class Run:
     def size(self) -> str:
         """A phrase on how much text there is."""
         corpus = self.corpus
-        if corpus.layout == "semeval":
-            return f"{len(corpus.tokens):,} tokens in {len(corpus.years):,} sentences, in periods 1 and 2"
-        return (
-            f"{len(corpus.tokens):,} tokens in {len(corpus.years):,} documents from {corpus.years[0]} to "
-            f"{corpus.years[-1]}, in {len(corpus.periods)} periods"
+        span = (
+            f" from {corpus.date(corpus.dates.argmin())} to {corpus.date(corpus.dates.argmax())}"
+            * corpus.dated
         )
+        parts = f"{len(corpus.periods)} {'groups' if corpus.grouped_by else 'periods'}"
+        return f"{len(corpus.tokens):,} tokens in {len(corpus.dates):,} {corpus.unit}s{span}, in {parts}"
 
     def describe(self, *more: str) -> None:
         """Say what the corpus is, with its credit."""

@@ -21,7 +21,10 @@ def period_sizes(summary: pd.DataFrame) -> Plot:
     """Tokens in each period, from `Corpus.summary`."""
     figure = Plot(figsize=(7, 2.6))
     axes = figure.subplots()
-    labels = [f"{a} to {b}" for a, b in zip(summary["first year"], summary["last year"], strict=True)]
+    labels = [
+        " to ".join(map(str, span)) or str(name)
+        for name, *span in summary.filter(regex="^(first|last) ").itertuples()
+    ]
     axes.bar(labels, summary["tokens"], color=BLUE)
     axes.set(xlabel="Period", ylabel="Tokens")
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -74,7 +77,7 @@ def noise(distances: pd.DataFrame, rivals: dict[str, tuple[str, str]]) -> Plot:
         spans = steps[["start", "end"]].drop_duplicates()
         labels = [f"{a}→\n{b}" for a, b in spans.to_numpy()]
         every = 1 + len(spans) // 9
-        below.set_xticks(spans["end"][::every], labels[::every])
+        below.set_xticks(range(1, len(spans) + 1, every), labels[::every])
     _legend(figure)
     return figure
 
@@ -164,7 +167,7 @@ def _curves(distances: pd.DataFrame, model: str, stable: bool) -> pd.DataFrame:
 
 def _mean_line(axes: Axes, table: pd.DataFrame, **style: Any) -> None:
     """The mean of each column, in a band of two standard errors."""
-    x, mean, error = np.array(table.columns, float), table.mean(), 2 * table.sem()
+    x, mean, error = 1 + np.arange(table.shape[1]), table.mean(), 2 * table.sem()
     axes.plot(x, mean, **style)
     axes.fill_between(x, mean - error, mean + error, color=style["color"], alpha=0.18, lw=0)
 

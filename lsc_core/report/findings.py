@@ -96,7 +96,7 @@ def power(analysis: Analysis) -> str:
 
 def verdict(analysis: Analysis, word: str) -> str:
     """One word's row, as a sentence."""
-    row, unit = analysis.row(word), "sentences" if analysis.corpus.layout == "semeval" else "documents"
+    row, unit = analysis.row(word), f"{analysis.corpus.unit}s"
     if pd.isna(row["score"]):
         return f"{row['flag'].capitalize()}."
     return (

@@ -51,6 +51,10 @@ def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return add
 
 
+def _or_none(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    return list(values) or None
+
+
 _reading = _options(
     click.option(
         "--min-count", type=int, help="Fewest uses of a word.  [default: 100; less under 10M tokens]"
@@ -61,6 +65,28 @@ _reading = _options(
     ),
     click.option("--date-column", metavar="NAME", help="The table's date column, if that is not obvious."),
     click.option("--text-column", metavar="NAME", help="The table's text column, if that is not obvious."),
+    click.option("--date-order", metavar="dmy|mdy", help="How to read 03/02/1984, if no date shows it."),
+    click.option("--metadata", metavar="FILE", help="A table that dates and labels a folder's files."),
+    click.option(
+        "--where",
+        metavar="COLUMN=VALUE[,VALUE]",
+        multiple=True,
+        callback=_or_none,
+        help="Only these documents. May be repeated.",
+    ),
+    click.option(
+        "--language", metavar="CODE", help="Such as fr, tr or zh: for casing, word breaks and senses."
+    ),
+    click.option(
+        "--clean",
+        metavar="LIST",
+        default="all",
+        help="Cleaning steps: all, none, or some of markup,breaks,copies,passages.",
+    ),
+    click.option(
+        "--terms", metavar="LIST", help="Terms of several words to count as one: a comma list, or a file."
+    ),
+    click.option("--find-terms", is_flag=True, help="Also find such terms from the text."),
     click.option("--encoding", default="utf-8", help="The file's encoding."),
     click.option("--tokenised", is_flag=True, help="A sentence to a line; keep its tokens as they are."),
     click.option("--lemmas", is_flag=True, help="Read CoNLL-U's lemmas in place of its forms."),
@@ -82,15 +108,25 @@ _in_periods = _options(
         "--out", default="results", type=click.Path(file_okay=False, path_type=Path), help="Output folder."
     ),
     click.option(
-        "--periods", metavar="YEARS", help="A width in years (10), or each period's first year (1950,1990)."
+        "--periods",
+        metavar="WHEN",
+        help="A width (10 years, quarter, month, week), or starts (1950,1990; 2020-01,2020-03).",
     ),
 )
 
 
 @main.command()
 @_in_periods
-@click.option("--words", metavar="LIST", help="Only these words: a comma list, or a file.")
+@click.option("--words", metavar="LIST", help="Only these words or terms: a comma list, or a file.")
 @click.option("--stratify", metavar="COLUMN", help="Allow for shifts in this column, such as genre.")
+@click.option(
+    "--unit", metavar="COLUMN", help="Count each value of this column, such as author, as one voice."
+)
+@click.option("--senses", is_flag=True, help="Read the leading words' senses with a pretrained encoder.")
+@click.option(
+    "--encoder", metavar="NAME", help="Its name on Hugging Face, or its folder.  [default: by language]"
+)
+@click.option("--device", metavar="cpu|cuda", default="cpu", help="Where the encoder runs.")
 @_reading
 @_running
 def analyze(out: Path, **parameters: Any) -> None:

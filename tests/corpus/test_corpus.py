@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import lsc_core as lsc
 from lsc_core.corpus.build import MAX_SENTENCE
 from lsc_core.corpus.dates import parse_year
-from lsc_core.corpus.periods import first_years, parse_periods
 
 
 def read(text, **options):
@@ -76,7 +75,7 @@ def test_left_out_documents_are_counted():
 
 
 def test_list_generator_and_frame_agree():
-    documents = [(1960, "b c"), (1950, "a b")]
+    documents = [("1960-01-01", "b c"), ("1950-01-01", "a b")]
     frame = pd.DataFrame({"Text": ["b c", "a b", None], "Date": pd.to_datetime(["1960", "1950", None])})
     sources = [documents, iter(documents), frame]
     assert len({lsc.read_corpus(source, min_count=1).fingerprint for source in sources}) == 1
@@ -127,27 +126,6 @@ def test_two_digit_years_need_ancient_company():
     with pytest.raises(lsc.LscError, match=r"row 1.*84.*ambiguous"):
         corpus_of((84, "a b"), (1999, "b a"), periods=None)
     assert corpus_of((84, "a b"), (-50, "b a"), periods=None).years.tolist() == [-50, 84]
-
-
-def test_periods_in_every_form():
-    assert [parse_periods(p) for p in [10, "10", "1950, 1990", [1950, 1990], "-100,0"]] == [
-        *(10, 10, (1950, 1990), (1950, 1990), (-100, 0))
-    ]
-    for bad in [0, "ten", "1990,1950", 2.5, True, "1950-1990"]:
-        with pytest.raises(lsc.LscError, match="periods must be"):
-            parse_periods(bad)
-
-
-@given(st.lists(st.integers(-800, 2030), min_size=2, unique=True))
-def test_chosen_periods_are_few_and_full(years):
-    starts = first_years(None, np.array(years), np.ones(len(years), int))
-    assert 2 <= len(starts) <= 7
-    assert set(np.searchsorted(starts, years, side="right")) == set(range(1, len(starts) + 1))
-
-
-def test_a_stray_date_does_not_decide_the_periods():
-    years = np.array([1066, *range(1950, 2000), *range(1950, 2000)])
-    assert first_years(None, years, np.ones(len(years), int))[1:] == (1960, 1970, 1980, 1990)
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,8 @@ def test_a_workbook_as_people_keep_it(tmp_path):
             sheet.append(row)
     workbook.save(tmp_path / "a.xlsx")
     corpus = read(tmp_path / "a.xlsx")
-    assert same(corpus)
+    assert (corpus.date(0), corpus.years[1]) == ("1950-03-02", 1960)
+    assert corpus.to_lists() == read([(1950, A), (1960, B)]).to_lists()
     assert corpus.dropped == {"sheets without the table": 1, "documents without a date": 2}
 
 

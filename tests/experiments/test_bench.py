@@ -103,7 +103,7 @@ def test_samples_differ_only_in_the_text_around_the_planted_words(corpus):
 
 
 def test_a_small_real_corpus_gets_a_scorecard_and_a_curve():
-    speeches = [(d.year, d.text) for d in DATASETS["sotu"].documents()][::6]
+    speeches = [(d.date.year, d.text) for d in DATASETS["sotu"].documents()][::6]
     corpus, ppmi = lsc.read_corpus(speeches, [1790, 1900]), lsc.TemporalReferencing(lsc.PPMI())
     assert lsc.scorecard(ppmi, corpus, seeds=1).at["PPMI-TR", "sensitivity"] > 0.5
     assert lsc.learning_curves(ppmi, corpus, 250_000)["win"].mean() > 0.5

@@ -77,7 +77,11 @@ def entries():
 
 
 def start(script):
-    command = [sys.executable, "-c", f"import os, sys, numpy as np\nfrom lsc_core._support import cache\n{script}"]
+    command = [
+        sys.executable,
+        "-c",
+        f"import os, sys, numpy as np\nfrom lsc_core._support import cache\n{script}",
+    ]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from lsc_core._support.errors import LscError, suggestion
 from lsc_core.corpus.build import Document
+from lsc_core.corpus.dates import in_year
 from lsc_core.corpus.readers.files import File
 from lsc_core.corpus.tokens import BREAK, NOT_A_WORD, Tokeniser
 
@@ -61,7 +62,7 @@ def read_coha(
             text = binary.read().decode("cp1252", errors="replace").replace("\0", "")
         for part in _TEXT_START.split(_words_of(text) if _is_wlp(text) else text):
             if part.strip():
-                yield Document(year, part, file.path.name, {"genre": genre})
+                yield Document(in_year(year), part, file.path.name, {"genre": genre})
 
 
 def _members(files: list[File]) -> dict[File, re.Match[str]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lsc_core._support.errors import LscError, located
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import is_date, is_short, parse_year
+from lsc_core.corpus.dates import is_date, is_short, parse_date, parse_year
 
 Row = tuple[str, list[str]]
 """Where a row is, for messages, and its cells, without spaces round them."""
@@ -83,7 +83,7 @@ def read_rows(name: str, rows: Iterator[Row], columns: Columns) -> Iterator[Docu
             ancient = True
         source = (cells[titles[0]][:100] if titles else "") or f"{name}, {where}"
         labels = {header[i]: cells[i][:100] for i in groups[:_MAX_EXTRA]}
-        yield Document(year, cells[text], source, labels, origin)
+        yield Document(parse_date(value), cells[text], source, labels, origin)
     # Among years such as -50 or 350, a bare 84 does mean 84.
     if short and not ancient:
         raise LscError(f"{short} is ambiguous. Write it in full, as in 1984 or 84 AD.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lsc_core._support.errors import LscError, located
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import parse_year
+from lsc_core.corpus.dates import in_year, parse_year
 from lsc_core.corpus.readers.files import File
 from lsc_core.corpus.text import READ_AS
 
@@ -70,7 +70,9 @@ def read_conllu(
 
     for (stated, name, _), group in groupby(sentences(file, encoding), document_of):
         text = "\n".join(" ".join(_piece(token, lemmas) for token in sentence.tokens) for sentence in group)
-        yield Document(named_year() if stated is None else stated, text, f"{file.path} {name}".strip())
+        yield Document(
+            in_year(named_year() if stated is None else stated), text, f"{file.path} {name}".strip()
+        )
 
 
 def _piece(token: Token, lemmas: bool) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document, Reading
-from lsc_core.corpus.dates import year_in_name
+from lsc_core.corpus.dates import in_year, year_in_name
 from lsc_core.corpus.readers import coha
 from lsc_core.corpus.readers.columns import Columns
 from lsc_core.corpus.readers.conllu import read_conllu
@@ -48,7 +48,9 @@ def choose_reader(files: list[File], name: str, alone: bool, options: Options) -
         texts = coha.read_coha(files, name, options.genres, options.years, dropped)
         return Reading(texts, coha.TOKENISER, "coha", dropped)
     if halves := _semeval_halves(files):
-        return Reading(_read_semeval(halves, options.encoding), TOKENISED, "semeval", dropped)
+        return Reading(
+            _read_semeval(halves, options.encoding), TOKENISED, "semeval", dropped, "sentence", (1, 2)
+        )
 
     layout = _layout(files, name, alone, options.columns.dated)
     if not alone:
@@ -70,7 +72,7 @@ def choose_reader(files: list[File], name: str, alone: bool, options: Options) -
         else:
             with file.text(options.encoding) as text:
                 if layout == "text":
-                    yield Document(year(), text.read(), str(file.path))
+                    yield Document(in_year(year()), text.read(), str(file.path))
                 while block := text.read(2**18) + text.readline():
                     yield Document(None, block)
 
@@ -108,9 +110,9 @@ def _semeval_halves(files: list[File]) -> list[list[File]]:
 
 
 def _read_semeval(halves: list[list[File]], encoding: str) -> Iterator[Document]:
-    """The sentences come shuffled and undated, so each is a document, of "year" 1 or 2."""
+    """The sentences come shuffled and undated, so each is a document."""
     for number, files in enumerate(halves, 1):
         source = f"corpus{number}"
         for file in files:
             with file.text(encoding) as lines:
-                yield from (Document(number, line, source) for line in lines)
+                yield from (Document(None, line, source, group=number - 1) for line in lines)

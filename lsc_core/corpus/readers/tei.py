@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from lsc_core._support.errors import LscError, located
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import is_short, parse_year
+from lsc_core.corpus.dates import in_year, is_short, parse_year
 from lsc_core.corpus.readers.files import File
 
 MAX_DEPTH = 200
@@ -59,7 +59,7 @@ def read_tei(file: File, named_year: Callable[[], int | None], dropped: Counter[
         titles = ("".join(title.itertext()) for title in work.iterfind("teiHeader/fileDesc/titleStmt/title"))
         title = " ".join(next(titles, "").split()) or str(file.path)
         year, origin = _dated(work) or (named_year(), "the file's name")
-        yield Document(year, joined, title, origin=f"dated by {origin}")
+        yield Document(in_year(year), joined, title, origin=f"dated by {origin}")
 
 
 def _dated(work: Element) -> tuple[int, str] | None:

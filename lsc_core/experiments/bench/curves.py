@@ -87,7 +87,7 @@ def needs(aucs: pd.DataFrame) -> pd.DataFrame:
 
 def _sizes(corpus: Corpus, sizes: str | Sequence[int] | None) -> list[int]:
     whole = len(corpus.tokens)
-    if not (given := word_list(sizes)):
+    if not (given := " ".join(word_list(sizes)).split()):
         return [*(size for size in (SMALLEST << n for n in range(20)) if 1.4 * size < whole), whole]
     numbers = [int(size) if size.isdecimal() else size for size in given]
     for size in numbers:

@@ -1,0 +1,41 @@
+"""Terms: a word however rare, or several words in a row."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lsc_core.corpus.corpus import DROPPED, Corpus
+from lsc_core.corpus.tokens import normalise
+
+
+class Found(NamedTuple):
+    """A term as the corpus spells it, the place of each use's first token, and its length in tokens."""
+
+    term: str
+    places: np.ndarray
+    length: int
+
+
+def find(corpus: Corpus, term: str) -> Found:
+    """Where a term stands. Looking for it changes nothing, so it alters no other word's results."""
+    for words in ([term], [normalise(term)], term.split(), normalise(term).split()):
+        if len(places := _sequence(corpus, words)):
+            break
+    return Found(" ".join(words), places, len(words))
+
+
+def _sequence(corpus: Corpus, words: list[str]) -> np.ndarray:
+    places = _places(corpus, words[0]) if words else np.empty(0, np.int64)
+    for step, word in enumerate(words[1:], 1):
+        places = places[
+            np.isin(places + step, _places(corpus, word)) & ~np.isin(places + step, corpus.sentences)
+        ]
+    return places
+
+
+def _places(corpus: Corpus, word: str) -> np.ndarray:
+    if word in corpus.index:
+        return np.flatnonzero(corpus.tokens == corpus.index[word])
+    if word in corpus.rare_words:
+        return np.flatnonzero(corpus.tokens == DROPPED)[corpus.rare_tokens == corpus.rare_words.index(word)]
+    return np.empty(0, np.int64)
