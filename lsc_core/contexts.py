@@ -13,7 +13,7 @@ from lsc_core._support.errors import LscError
 from lsc_core.corpus.corpus import DROPPED, Corpus
 from lsc_core.corpus.readers import conllu
 from lsc_core.corpus.readers.files import on_disk
-from lsc_core.corpus.tokens import normalise
+from lsc_core.corpus.text.tokens import normalise
 from lsc_core.extraction import Pairs
 from lsc_core.space import Space
 

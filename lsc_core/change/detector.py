@@ -19,7 +19,7 @@ from lsc_core.change.flags import Flags
 from lsc_core.change.sampler import Sampler
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.read import Source, read_corpus
-from lsc_core.corpus.tokens import normalise
+from lsc_core.corpus.text.tokens import normalise
 from lsc_core.extraction import Pairs
 from lsc_core.fit import MIN_USES
 from lsc_core.models import train

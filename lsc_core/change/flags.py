@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from lsc_core.corpus.corpus import DROPPED, Corpus
-from lsc_core.corpus.text import LOWER, TITLE
+from lsc_core.corpus.text.written import LOWER, TITLE
 from lsc_core.uses.index import OUTSIDE, REACH, Uses
 
 _COMMON = 0.002  # a word with this share of all tokens is grammar, not part of a phrase

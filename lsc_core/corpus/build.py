@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -18,8 +18,8 @@ from lsc_core.corpus.calendar import YEAR
 from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count, renumbered
 from lsc_core.corpus.dates import Date, settled
 from lsc_core.corpus.periods import BEFORE, VAGUE, Division, Period, divide
-from lsc_core.corpus.text import PASSAGE_END, Text, case_of
-from lsc_core.corpus.tokens import BREAK, NOT_A_WORD, Tokeniser, check_segmented, normalise
+from lsc_core.corpus.text.tokens import BREAK, NOT_A_WORD, Tokeniser, check_segmented, normalise
+from lsc_core.corpus.text.written import PASSAGE_END, Text, case_of
 
 MAX_SENTENCE = 10_000
 """Longer sentences are cut, as in gensim, so that text without any breaks still trains in pieces."""
@@ -63,7 +63,10 @@ def build_corpus(
     min_count: int | None,
     keep: list[str],
     dated: bool,
-    language: str,
+    language: str | None = None,
+    clean: str | Sequence[str] = "all",
+    terms: str | Sequence[str] | None = None,
+    find_terms: bool = False,
 ) -> Corpus:
     """Read the documents once. Without `dated`, all of them make one period."""
     dropped, by_date = reading.dropped, dated and not reading.groups
@@ -134,7 +137,7 @@ def build_corpus(
         periods=starts,
         period_documents=np.searchsorted(places[kept], np.arange(len(starts) + 1)),
         unit=reading.unit,
-        language=language,
+        language=language or "",
         rare_words=tuple(words[i] for i in rare),
         rare_tokens=renumbered(tokens[numbers == DROPPED], rare, len(words)),
         name=name,

@@ -17,8 +17,8 @@ from lsc_core._support.saving import Arrays, pack, unpack
 from lsc_core._support.sources import digest
 from lsc_core.corpus import calendar
 from lsc_core.corpus.periods import Period, tokens_by_period
-from lsc_core.corpus.text import Text
-from lsc_core.corpus.tokens import normalise
+from lsc_core.corpus.text.tokens import normalise
+from lsc_core.corpus.text.written import Text
 
 DROPPED = -1
 """Stands for a token that a filter removed. It keeps its place in the window."""

@@ -21,7 +21,7 @@ from lsc_core.corpus.readers.columns import Columns
 from lsc_core.corpus.readers.files import on_disk, plain_errors, printable, unzipped
 from lsc_core.corpus.readers.layouts import LAYOUTS, Options, choose_reader
 from lsc_core.corpus.readers.tables import read_records
-from lsc_core.corpus.tokens import PROSE, TOKENISED
+from lsc_core.corpus.text.tokens import PROSE, TOKENISED
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 

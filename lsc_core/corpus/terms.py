@@ -1,11 +1,17 @@
 """Terms: a word however rare, or several words in a row."""
 
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from lsc_core.corpus.corpus import DROPPED, Corpus
-from lsc_core.corpus.tokens import normalise
+from lsc_core._support.errors import LscError
+from lsc_core.corpus.corpus import DROPPED, Corpus, word_list
+from lsc_core.corpus.readers.files import on_disk
+from lsc_core.corpus.text.tokens import normalise
 
 
 class Found(NamedTuple):
@@ -39,3 +45,18 @@ def _places(corpus: Corpus, word: str) -> np.ndarray:
     if word in corpus.rare_words:
         return np.flatnonzero(corpus.tokens == DROPPED)[corpus.rare_tokens == corpus.rare_words.index(word)]
     return np.empty(0, np.int64)
+
+
+def read_words(words: str | Path | Sequence[str] | None) -> list[str]:
+    """Words from a list, a string with commas, or a file."""
+    if isinstance(words, str | Path) and (
+        isinstance(words, Path) or os.path.isfile(words) or words.endswith((".txt", ".csv"))
+    ):
+        if not os.path.isfile(words):
+            raise LscError(f"There is no file of words {str(words)!r}.")
+        with on_disk(Path(words))[0].text("utf-8-sig") as file:
+            cells = [cell.strip(' "') for cell in re.split(r"[,;\t\n]", file.read())]
+        if not any(cells):
+            raise LscError(f"The file of words {str(words)!r} is empty.")
+        words = list(filter(None, cells))
+    return word_list(words)

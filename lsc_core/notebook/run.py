@@ -9,12 +9,13 @@ import pandas as pd
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.datasets import DATASETS
 from lsc_core.corpus.read import Source, read_corpus
+from lsc_core.corpus.terms import read_words
 from lsc_core.notebook.display import say, show
 from lsc_core.notebook.output import Output, to_csv
 from lsc_core.notebook.parameters import check_injected, check_names
 from lsc_core.notebook.record import make_record, to_json
 from lsc_core.notebook.results import keep
-from lsc_core.notebook.settings import COMMON, READING, TRAINING, check, read_words
+from lsc_core.notebook.settings import COMMON, READING, TRAINING, check
 
 if TYPE_CHECKING:
     from lsc_core.plots.style import Plot

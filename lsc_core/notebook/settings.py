@@ -1,16 +1,11 @@
 """The parameters that the notebooks share, with their defaults and checks. The manual describes them."""
 
-import os
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from inspect import signature
-from pathlib import Path
 from typing import Any
 
-from lsc_core._support.errors import LscError, check_whole
-from lsc_core.corpus.corpus import word_list
+from lsc_core._support.errors import check_whole
 from lsc_core.corpus.read import read_corpus
-from lsc_core.corpus.readers.files import on_disk
 from lsc_core.extraction import MAX_WINDOW
 from lsc_core.training.sgns import SGNS
 
@@ -36,18 +31,3 @@ def check(settings: Mapping[str, Any]) -> None:
 def trainer(settings: Mapping[str, Any]) -> SGNS:
     """SGNS with these settings."""
     return SGNS(**{name: settings[name] for name in ("dim", "negative", "epochs", "sample", "threads")})
-
-
-def read_words(words: str | Path | Sequence[str] | None) -> list[str]:
-    """Words from a list, a string with commas, or a file."""
-    if isinstance(words, str | Path) and (
-        isinstance(words, Path) or os.path.isfile(words) or words.endswith((".txt", ".csv"))
-    ):
-        if not os.path.isfile(words):
-            raise LscError(f"There is no file of words {str(words)!r}.")
-        with on_disk(Path(words))[0].text("utf-8-sig") as file:
-            cells = [cell.strip(' "') for cell in re.split(r"[,;\t\n]", file.read())]
-        if not any(cells):
-            raise LscError(f"The file of words {str(words)!r} is empty.")
-        words = list(filter(None, cells))
-    return word_list(words)

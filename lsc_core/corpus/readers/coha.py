@@ -8,7 +8,7 @@ from lsc_core._support.errors import LscError, suggestion
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import in_year
 from lsc_core.corpus.readers.files import File
-from lsc_core.corpus.tokens import BREAK, NOT_A_WORD, Tokeniser
+from lsc_core.corpus.text.tokens import BREAK, NOT_A_WORD, Tokeniser
 
 # fic_1923_4711.txt in COHA; w_fic_1990.txt or wlp_fic_1990.txt in COCA, whose blogs are numbered.
 _MEMBER = re.compile(

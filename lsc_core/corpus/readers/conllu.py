@@ -9,7 +9,7 @@ from lsc_core._support.errors import LscError, located
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.dates import in_year, parse_year
 from lsc_core.corpus.readers.files import File
-from lsc_core.corpus.text import READ_AS
+from lsc_core.corpus.text.written import READ_AS
 
 _NEW = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*)|\s*$)")
 _DATE = re.compile(r"#\s*(?:newdoc\s+|meta::)?(?:date|year|datecreated)\s*=(.*)", re.IGNORECASE)

@@ -17,7 +17,7 @@ from lsc_core.corpus.readers.conllu import read_conllu
 from lsc_core.corpus.readers.files import File
 from lsc_core.corpus.readers.tables import TABLES, read_table
 from lsc_core.corpus.readers.tei import read_tei
-from lsc_core.corpus.tokens import ANNOTATED, LINES, PROSE, TOKENISED
+from lsc_core.corpus.text.tokens import ANNOTATED, LINES, PROSE, TOKENISED
 
 LAYOUTS = dict.fromkeys(TABLES, "table") | {
     ".txt": "text",

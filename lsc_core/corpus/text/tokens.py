@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from lsc_core._support.errors import LscError
-from lsc_core.corpus.text import READ_AS
+from lsc_core.corpus.text.written import READ_AS
 
 BREAK = "\n"
 """Ends a sentence."""
