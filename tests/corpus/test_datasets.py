@@ -94,3 +94,12 @@ def test_real_pm(data):
     assert corpus.min_count == 100
     left_out = sum(n for reason, n in corpus.dropped.items() if reason.startswith("documents"))
     assert len(corpus.years) + left_out == 22_814
+
+
+def test_sotu_knows_who_spoke_and_when():
+    corpus = lsc.read_corpus("sotu")
+    i = corpus.sources.index("Franklin D. Roosevelt, State of the Union, 1941-01-06")
+    assert corpus.date(i) == "1941-01-06"
+    labels = [corpus.columns[name][i] for name in ("speaker", "party", "type")]
+    assert labels == ["Franklin D. Roosevelt", "Democratic", "spoken"]
+    assert "Theodore Roosevelt" in corpus.columns["speaker"]
