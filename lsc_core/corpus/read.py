@@ -21,6 +21,7 @@ from lsc_core.corpus.readers.columns import Columns
 from lsc_core.corpus.readers.files import on_disk, plain_errors, printable, unzipped
 from lsc_core.corpus.readers.layouts import LAYOUTS, Options, choose_reader
 from lsc_core.corpus.readers.tables import read_records
+from lsc_core.corpus.terms import read_words
 from lsc_core.corpus.text.tokens import PROSE, TOKENISED
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
@@ -68,6 +69,12 @@ def read_corpus(
     options = Options(columns, _parse_encoding(encoding), tokenised, lemmas, kinds, span)
     rare = word_list(keep)
     tokeniser = TOKENISED if tokenised else PROSE
+    wording: dict[str, Any] = {
+        "language": language,
+        "clean": clean,
+        "terms": read_words(terms),
+        "find_terms": find_terms,
+    }
 
     def build(name: str, reading: Reading) -> Corpus:
         if kinds and reading.layout != "coha":
@@ -82,7 +89,7 @@ def read_corpus(
             min_count=min_count,
             keep=rare,
             dated=dated,
-            language=language or "",
+            **wording,
         )
 
     if not isinstance(source, str | os.PathLike):
@@ -121,7 +128,7 @@ def read_corpus(
         rare,
         options,
         dated,
-        language,
+        wording,
     )
     return Corpus.from_arrays(cached(key, lambda: read().to_arrays()), name)
 
