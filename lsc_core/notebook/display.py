@@ -6,12 +6,15 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import pandas as pd
-from IPython.display import display
+
+from lsc_core.corpus.corpus import Corpus
 
 Tell = Callable[[str], None]
 """Takes a line on how a command is getting on."""
+_ORIGINS = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,8 +34,22 @@ def to_stderr(line: str) -> None:
     print(line, file=sys.stderr)
 
 
+def tell_reading(corpus: Corpus, tell: Tell = to_stderr) -> None:
+    """Say what the reader chose and what it left out, for a person who may never open the report."""
+    lines = [f"Read {corpus.name}: {len(corpus.tokens):,} tokens in {len(corpus.dates):,} {corpus.unit}s."]
+    lines += [f"  {number:,} with {origin}" for origin, number in islice(corpus.origins.items(), _ORIGINS)]
+    if len(corpus.origins) > _ORIGINS:
+        lines.append(f"  and {len(corpus.origins) - _ORIGINS:,} other kinds")
+    lines += [f"  left out: {number:,} {reason}" for reason, number in corpus.dropped.items()]
+    for line in lines:
+        # A column's name must not be able to drive the terminal.
+        tell("".join(letter if letter.isprintable() else " " for letter in line))
+
+
 def say(*sentences: str) -> None:
     """Show a paragraph that was computed from results."""
+    from IPython.display import display  # slow to import, and `lsc train` has no use for it
+
     text = " ".join(filter(None, sentences))
     # The class keeps Jupyter from reading $...$ as a formula.
     markup = f'<blockquote class="finding tex2jax_ignore mathjax_ignore">{html.escape(text)}</blockquote>'

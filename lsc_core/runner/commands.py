@@ -18,7 +18,7 @@ from lsc_core.change.analysis import Analysis
 from lsc_core.experiments.donors import choose_pairs
 from lsc_core.experiments.paper.noise import sample_words
 from lsc_core.experiments.paper.study import Study
-from lsc_core.notebook.display import Tell, to_stderr
+from lsc_core.notebook.display import Tell, tell_reading, to_stderr
 from lsc_core.notebook.output import Output, scratch
 from lsc_core.notebook.parameters import parameters_of
 from lsc_core.notebook.record import versions
@@ -49,7 +49,10 @@ def analyze(parameters: Parameters, out: Path, tell: Tell = to_stderr) -> str:
     """Write changes.csv, the report and the notebook. Returns the notebook's summary."""
     (output := Output(out)).check(["changes.csv", "report.html", ANALYZE.name])
     make = partial(_run, ANALYZE, parameters, ANALYZE.name, output)
-    _produce(output, Analysis(**parameters).corpus.name, [ANALYZE], parameters, make, tell)
+    tell_reading(corpus := Analysis(**parameters).corpus, tell)
+    name = corpus.name
+    del corpus  # the kernel needs the memory
+    _produce(output, name, [ANALYZE], parameters, make, tell)
     cells = nbformat.read(output.folder / ANALYZE.name, 4).cells
     (summary,) = [cell for cell in cells if "summary" in cell.metadata.get("tags", [])]
     return summary.outputs[-1].data["text/plain"]
@@ -62,6 +65,7 @@ def reproduce(parameters: Parameters, out: Path, tell: Tell = print) -> None:
     study = Study(**parameters)
     sample_words(study.corpus)
     choose_pairs(study.injection_corpus, study.seed)
+    tell_reading(study.corpus, tell)
     name = study.corpus.name
     del study  # the kernels need the memory
 

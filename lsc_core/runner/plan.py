@@ -12,6 +12,7 @@ from lsc_core._support.errors import LscError, located, suggestion
 from lsc_core._support.files import SHIPPED
 from lsc_core.corpus.datasets import DATASETS
 from lsc_core.corpus.read import read_corpus
+from lsc_core.experiments.paper.study import Study
 from lsc_core.notebook import settings
 from lsc_core.notebook.parameters import check_names, parameters_of
 from lsc_core.notebook.results import COLUMNS
@@ -19,6 +20,7 @@ from lsc_core.runner import inputs
 from lsc_core.runner.grid import read_grid
 from lsc_core.runner.jobs import Job
 
+_READING = (*inputs.CORPORA, "injection_genres", *settings.READING)
 _SHIPPED = (SHIPPED / "notebooks").resolve()
 
 
@@ -72,17 +74,18 @@ def check_settings(path: Path, jobs: Sequence[Job]) -> None:
         settings.check(values := defaults | job.parameters)
         if values.get("out") is not None:
             raise LscError("Leave out `out`: the runs would overwrite each other. results.csv gets it all.")
-        given = {
-            name: value for name, value in job.parameters.items() if name in ("corpus", *settings.READING)
-        }
+        given = {name: value for name, value in job.parameters.items() if name in _READING}
         readings[describe(given)] = values
         for source in (str(values[name]) for name in inputs.CORPORA if values.get(name) is not None):
             if source not in DATASETS and not os.path.exists(os.path.expanduser(source)):
                 raise LscError(f"There is no corpus {source!r}.{suggestion(source, DATASETS)}")
     for reading, values in readings.items() if "corpus" in defaults else ():
         with located(f"With {reading or 'the defaults'}"):
-            options = {name: value for name, value in values.items() if name in settings.READING}
-            read_corpus(str(values["corpus"]), dated="periods" in values, **options)
+            options = {name: value for name, value in values.items() if name in _READING}
+            if "injection_corpus" in options:
+                Study(**options)
+            else:
+                read_corpus(str(options.pop("corpus")), dated="periods" in options, **options)
 
 
 def describe(parameters: Mapping[str, Any]) -> str:

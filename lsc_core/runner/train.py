@@ -11,6 +11,7 @@ from typing import Any
 from lsc_core._support.files import replacing, sha256
 from lsc_core.corpus.read import read_corpus
 from lsc_core.extraction import Pairs
+from lsc_core.notebook.display import tell_reading
 from lsc_core.notebook.output import check_ours
 from lsc_core.notebook.record import make_record, to_json
 from lsc_core.space import Space
@@ -22,6 +23,7 @@ def train(source: str, out: Path, sgns: SGNS, window: int, seed: int, **reading:
     beside = out.with_name(f"{out.name}.json")
     _check(out, beside)
     corpus = read_corpus(source, dated=False, **reading)
+    tell_reading(corpus)
     out.parent.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=out.parent).close()  # a folder that cannot be written to should show now
     space = sgns.train(Pairs(corpus, window), seed)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from unittest.mock import Mock
 
 import nbformat
 import numpy as np
@@ -290,3 +291,12 @@ def test_progress_bars_leave_nothing_in_a_notebook(tmp_path):
     executed = kernels.run(tmp_path / "bars.ipynb", {}, tmp_path / "out.ipynb")
     assert len(executed.cells[-1].outputs) == 2
     assert kernels.tidy(executed).cells[-1].outputs == []
+
+
+def test_the_terminal_says_what_was_chosen_and_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(kernels, "run", Mock(side_effect=lsc.LscError("Stopped here.")))
+    rows = [*topic_documents(documents=3), *[("", f"No date {i}") for i in range(24)]]
+    source = write_csv(tmp_path / "texts.csv", rows, header=("date", "\x1b[2J text"))
+    said = run("analyze", source, "--out", tmp_path / "out", "--text-column", "\x1b[2J text")[1]
+    assert "left out: 24 documents without a date" in said
+    assert "“date”" in said and "\x1b" not in said
