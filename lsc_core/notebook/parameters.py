@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any
 
 from lsc_core._support.errors import LscError, suggestion
@@ -41,6 +40,16 @@ def check_names(given: Iterable[str], known: Collection[str]) -> None:
 
 def check_injected(namespace: Mapping[str, Any]) -> None:
     """Check papermill's parameters from inside a notebook, going by the cells that have run so far."""
-    for declared, injected in pairwise(namespace.get("In", [])):
-        if injected.startswith(_INJECTED):
-            check_names(assigned(injected), assigned(declared))
+    history = namespace.get("In", [])
+    places = [i for i, source in enumerate(history) if source.startswith(_INJECTED)]
+    if not places:
+        return
+    # By hand, cells run in any order and any number of times, so any earlier one may be the parameters cell.
+    injected, declared = history[places[-1]], dict[str, Any]()
+    for source in history[: places[-1]]:
+        if source not in (injected, history[-1]):
+            with suppress(SyntaxError):
+                declared |= assigned(source)
+    if not declared:
+        raise LscError("Run the cell of default settings first, and then the one headed “# Parameters”.")
+    check_names(assigned(injected), declared)
