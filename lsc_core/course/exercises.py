@@ -1,4 +1,4 @@
-"""The checks of the exercises. The expected answers are worked examples, so they give no solution away."""
+"""The checks of the exercises: worked examples, which are easiest to follow, and then random cases."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from lsc_core._support.errors import LscError, suggestion
+from lsc_core.course.draws import DRAWS, Case
 from lsc_core.notebook.display import say
 
+_DRAWN = 50
 _TREE = {"cat": "feline", "lion": "feline", "feline": "animal", "dog": "animal", "animal": "thing"}
 _TEXT = ["we", "tax", "tea", "and", "we", "tax", "salt"]
 _TURN = np.array([[0.0, 1], [-1, 0]])
 _POINTS = np.array([[1.0, 0], [0, 2], [3, 1]])
 
-CASES: dict[str, list[tuple[Any, ...]]] = {
+CASES: dict[str, list[Case]] = {
     # Lesson 1
     "path_length": [(_TREE, "cat", "lion", 2), (_TREE, "cat", "dog", 3), (_TREE, "thing", "cat", 3)],
     "token_coverage": [
@@ -120,7 +122,9 @@ def check(function: Callable[..., Any]) -> None:
 
 
 def _outcome(name: str, function: Callable[..., Any]) -> str:
-    for number, (*arguments, expected) in enumerate(CASES[name]):
+    rng = np.random.default_rng(0)
+    cases = [*CASES[name], *(DRAWS[name](rng) for _ in range(_DRAWN))]
+    for number, (*arguments, expected) in enumerate(cases):
         wrong = f"Not right yet: {name}({', '.join(map(repr, arguments))}) should give {expected!r}, but"
         try:
             answer = function(*deepcopy(arguments))
@@ -132,7 +136,7 @@ def _outcome(name: str, function: Callable[..., Any]) -> str:
             return f"Not answered yet: {name} returns nothing."
         if not _same(answer, expected):
             return f"{wrong} gave {answer!r}."
-    return f"Correct: {name} passes all {len(CASES[name])} cases."
+    return f"Correct: {name} passes all {len(cases)} cases."
 
 
 def _same(answer: Any, expected: Any) -> bool:
