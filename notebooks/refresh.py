@@ -10,10 +10,10 @@ import nbformat
 from lsc_core._support.errors import LscError
 from lsc_core._support.files import replacing
 from lsc_core.runner.kernels import run, tidy
+from lsc_core.runner.lab import WIDGET
 
 NOTEBOOKS = Path(__file__).resolve().parent
 FIGURES = NOTEBOOKS.parent / "figures"
-WIDGET = "application/vnd.jupyter.widget-view+json"
 PM = {"corpus": "pm"}
 SETTINGS = {
     "leaderboard": PM | {"gold": "latin"},
@@ -36,7 +36,7 @@ def refresh(path):
             shutil.copytree(out / "figures", FIGURES, dirs_exist_ok=True)
     # Without papermill's cell, the notebook's own defaults hold again.
     notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.get("tags", [])]
-    # Widgets are dead without their kernel, so only their pictures stay.
+    # Widgets are dead without their kernel, so only the sentences in their place stay.
     notebook.metadata.pop("widgets", None)
     for data in (output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])):
         data.pop(WIDGET, None)

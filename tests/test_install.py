@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -17,8 +18,8 @@ from helpers import run
 
 from lsc_core._support.errors import NotebookFailed
 from lsc_core._support.files import SHIPPED
-from lsc_core.runner import kernels
-from lsc_core.runner.lab import copy_notebooks
+from lsc_core.runner import cli, kernels
+from lsc_core.runner.lab import WIDGET, copy_meant, copy_notebooks
 
 LSC = [sys.executable, "-c", "from lsc_core.runner.cli import main; main()"]
 accents = pytest.mark.skipif(sys.getfilesystemencoding() != "utf-8", reason="makes files with accents")
@@ -26,6 +27,11 @@ accents = pytest.mark.skipif(sys.getfilesystemencoding() != "utf-8", reason="mak
 
 def files_in(folder):
     return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def notebook_of(path, *sources):
@@ -95,6 +101,16 @@ def test_copying_again_keeps_edits_and_restores_what_is_missing(tmp_path):
     assert run("notebooks", edited) == (1, f"Error: {edited} is a file, and the notebooks need a folder.\n")
 
 
+def test_lab_inside_a_copy_opens_that_copy(tmp_path, monkeypatch):
+    copy_notebooks(copy := tmp_path / "work")
+    for inside in (copy, copy / "docs", copy / "notebooks" / "course"):
+        monkeypatch.chdir(inside)
+        assert copy_meant(Path(cli._COPY)) == copy
+    assert copy_meant(Path(".")) == copy
+    for elsewhere in (copy / "second", tmp_path / cli._COPY):
+        assert copy_meant(elsewhere) == elsewhere
+
+
 def test_the_notebooks_links_lead_somewhere_in_the_copy(tmp_path):
     copy_notebooks(tmp_path)
     targets = [
@@ -134,21 +150,35 @@ def test_a_killed_run_is_saved_as_far_as_it_got(tmp_path):
 
 
 def test_jupyterlab_serves_the_copy_with_our_kernel(decoy, tmp_path):
-    def get(path):
-        request = Request(f"{info['url']}api/{path}", headers={"Authorization": f"token {info['token']}"})
+    def get(path, put=None):
+        headers = {"Authorization": f"token {info['token']}"}
+        request = Request(f"{info['url']}api/{path}", put, headers, method="PUT" if put else "GET")
         with build_opener(ProxyHandler({})).open(request) as response:
             return json.load(response)
 
+    data = {WIDGET: {"model_id": "a"}, "text/plain": "Run this cell."}
+    marks = [{"lsc_controls": True}, {}]
+    outputs = [nbformat.v4.new_output("display_data", data, metadata=mark) for mark in marks]
+    mine = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=outputs)])
     command = [*LSC, "lab", "--no-browser", "--allow-root", "--port=0"]
-    with subprocess.Popen(command, cwd=tmp_path) as server:
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
         try:
             # Jupyter writes this page after the file that gives its address.
             while not list(tmp_path.glob("jupyter/jpserver-*-open.html")):
                 assert server.poll() is None
                 time.sleep(0.1)
             info = json.loads(next(tmp_path.glob("jupyter/jpserver-*.json")).read_bytes())
+            # It listens only after writing both.
+            while not listening(info["port"]):
+                assert server.poll() is None
+                time.sleep(0.1)
             assert get("kernelspecs")["kernelspecs"]["python3"]["spec"]["argv"][0] == sys.executable
             assert get("contents/notebooks/index.ipynb")["type"] == "notebook"
+            get("contents/mine.ipynb", json.dumps({"type": "notebook", "content": mine}).encode())
         finally:
             server.terminate()
+        addresses = re.findall(r"http://\S+token=", server.stderr.read())
+    assert addresses and all("/lab/tree/notebooks/index.ipynb?" in address for address in addresses)
+    saved = nbformat.read(tmp_path / "lsc-notebooks" / "mine.ipynb", 4).cells[0].outputs
+    assert [WIDGET in output.data for output in saved] == [False, True]
     assert (tmp_path / "lsc-notebooks" / "docs").is_dir()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from lsc_core._support.errors import LscError
 from lsc_core._support.files import SHIPPED, replacing
@@ -10,6 +11,9 @@ from lsc_core._support.files import SHIPPED, replacing
 # The copy has the repository's layout, so that relative links and the manual's commands work in it.
 _PATTERNS = ["notebooks/**/*", "docs/**/*", "figures/*", "LICENSE"]
 _STRAY = {"__pycache__", "refresh.py", "results"}
+_INDEX = "notebooks/index.ipynb"
+_UNNAMED = "lsc-notebooks"  # what the command passes if it is given no folder
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def copy_notebooks(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -33,16 +37,36 @@ def open_lab(folder: Path, options: Sequence[str] = ()) -> None:
     """Complete the copy in `folder`, and serve it until stopped, with this environment as the only kernel."""
     from jupyterlab.labapp import LabApp
 
-    copy_notebooks(folder)
-    root = folder.expanduser().resolve()
-    LabApp.launch_instance(
+    root = copy_meant(folder)
+    copy_notebooks(root)
+    server = LabApp.initialize_server(
         [
-            str(root / "notebooks" / "index.ipynb"),
+            f"--LabApp.default_url=/lab/tree/{_INDEX}",
             f"--ServerApp.root_dir={root}",
             "--ServerApp.kernel_spec_manager_class=lsc_core.runner.kernels.OwnKernelSpecs",
             *options,
         ]
     )
+    server.contents_manager.register_pre_save_hook(_drop_controls)
+    server.start()
+
+
+def copy_meant(folder: Path) -> Path:
+    """`folder`, or the copy around it, where a new copy would be a slip that hides the work done so far."""
+    folder = folder.expanduser().resolve()
+    for root in [folder, *folder.parents]:
+        if (root / _INDEX).is_file() and (root / "notebooks" / "course").is_dir():
+            among_notebooks = folder.is_dir() and folder.is_relative_to(root / "notebooks")
+            return root if among_notebooks or folder.name == _UNNAMED else folder
+    return folder
+
+
+def _drop_controls(model: dict[str, Any], **_: Any) -> None:
+    """Save a lesson's sliders as their sentence. Once the kernel is gone they would show as an error."""
+    cells = (model.get("content") or {}).get("cells", []) if model.get("type") == "notebook" else []
+    for output in (output for cell in cells for output in cell.get("outputs", [])):
+        if output.get("metadata", {}).get("lsc_controls"):
+            output["data"].pop(WIDGET, None)
 
 
 def _shipped() -> list[Path]:
