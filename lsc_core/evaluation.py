@@ -43,7 +43,8 @@ def association_norms() -> pd.DataFrame:
         try:
             text = fetch(url, name).read_text("latin-1")
         except LscError as error:
-            raise LscError(f"{error} The norms are in eight such files: {', '.join(USF_FILES)}.") from None
+            names = ", ".join(f"usf/{file}" for file in USF_FILES)
+            raise LscError(f"{error} The norms are eight such files, in a subfolder usf: {names}.") from None
         if not (found := _USF_ROW.findall(text)) or "</pre>" not in text.lower():
             raise discard(url, name)
         rows += [(cue.lower(), response.lower(), float(share)) for cue, response, share in found]

@@ -3,14 +3,16 @@ from . import thesaurus as thesaurus
 from .exercises import check as check
 from .lesson import TOY_TREEBANK as TOY_TREEBANK
 from .lesson import Lesson as Lesson
-from .lesson import optional as optional
 from .lesson import toy_corpus as toy_corpus
+from .offline import available as available
+from .offline import optional as optional
 from .views import all_pairs as all_pairs
 from .views import commonest as commonest
 from .views import concordance as concordance
 from .views import from_table as from_table
 from .views import nearest as nearest
 from .views import neighbours_in as neighbours_in
+from .views import neighbours_over_time as neighbours_over_time
 from .views import only_contexts as only_contexts
 from .views import pair_scores as pair_scores
 from .views import table as table

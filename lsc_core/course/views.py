@@ -12,6 +12,7 @@ from scipy import sparse
 from lsc_core import measures
 from lsc_core._support.errors import check_whole
 from lsc_core.corpus.corpus import Corpus
+from lsc_core.fit import Fit
 from lsc_core.measures import Matrix
 from lsc_core.notebook.display import listing
 from lsc_core.space import Space
@@ -87,6 +88,16 @@ def neighbours_in(spaces: Mapping[str, Space], word: str, n: int = 8) -> dict[st
         name: space.neighbours(word, n) if word in space and space[word].any() else pd.Series(dtype=float)
         for name, space in spaces.items()
     }
+
+
+def neighbours_over_time(fit: Fit, word: str, n: int = 8) -> dict[str, pd.Series]:
+    """A word's neighbours in up to six periods, spread over those in which it has enough uses."""
+    uses = fit.corpus.counts.loc[word]
+    periods = uses.index[uses >= fit.min_uses].tolist()
+    if not periods:
+        return {f"under {fit.min_uses} uses in every period": pd.Series(dtype=float)}
+    spread = [periods[round(i)] for i in np.linspace(0, len(periods) - 1, min(len(periods), 6))]
+    return {str(period): fit.neighbours(word, period, n) for period in spread}
 
 
 def all_pairs(space: Space, named: Mapping[str, Measure]) -> pd.DataFrame:

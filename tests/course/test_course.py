@@ -127,17 +127,20 @@ def test_nothing_can_be_guessed_in_random_text():
     assert game["the program"].mean() < 3 / 50
 
 
-def test_controls_change_the_result_and_show_errors_as_text():
+def test_controls_change_the_result_and_show_errors_as_text(monkeypatch):
+    shown = []
+    monkeypatch.setattr("IPython.core.display_functions.display", lambda data, **_: shown.append(data))
     corpus = corpus_of([[["<b>", "tax", "tea"]]])
     box = course.explore(lambda word, n: course.concordance(corpus, word, width=n), word="tea", n=([1, 2], 1))
-    assert box._repr_mimebundle_()[0]["text/plain"] == "tax  tea"
+    box._ipython_display_()
+    assert shown[-1]["text/plain"] == "tax  tea"
     box.controls["n"].value = 2
-    assert "&lt;b&gt; tax  tea" in box.view.value
+    assert "&lt;b&gt; tax  tea" in shown[-1]["text/html"]
     box.controls["word"].value = " <script> "
-    assert "&#x27;&lt;script&gt;&#x27; is not in the vocabulary" in box.view.value
+    assert "&#x27;&lt;script&gt;&#x27; is not in the vocabulary" in shown[-1]["text/html"]
     for text in ("", "tax tea"):
         box.controls["word"].value = text
-        assert "Type one word" in box.view.value
+        assert "Type one word" in shown[-1]["text/html"]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -192,6 +195,19 @@ def test_a_tiny_corpus_is_refused():
         course.Lesson({"corpus": [(0, "We tax tea. " * 20)], "words": None, "seed": 0})
     with pytest.raises(lsc.LscError, match="takes four or more"):
         studies.alternate_documents(corpus_of([["ab"], ["ba"]]))
+
+
+def test_thin_periods_are_passed_over_and_one_full_period_is_not_enough():
+    full = " ".join(f"w{i}" for i in range(200)) + "\n"
+
+    def lesson(*repeats):
+        texts = [(1900 + i, f"year{i} " + full * n) for i, n in enumerate(repeats)]
+        return course.Lesson({"corpus": texts, "periods": 1, "tokenised": True, "min_count": 1})
+
+    chosen = lesson(1, 10, 1, 10, 10, 9)
+    assert (chosen.first, chosen.last, len(chosen.common)) == (1901, 1904, 200)
+    with pytest.raises(lsc.LscError, match="wider periods"):
+        lesson(1, 10, 9)
 
 
 def test_each_function_in_the_map_of_topics_exists_and_is_used_by_its_lesson():

@@ -8,6 +8,7 @@ import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -20,11 +21,11 @@ from lsc_core._support.files import SHIPPED
 from lsc_core.corpus.datasets import DATASETS
 from lsc_core.course import thesaurus
 from lsc_core.runner.kernels import run
+from lsc_core.runner.lab import WIDGET
 
 COURSE = SHIPPED / "notebooks" / "course"
 LESSONS = sorted(COURSE.glob("*.ipynb"))
 NOTEBOOKS = [*LESSONS, *sorted(COURSE.glob("solutions/*.ipynb"))]
-WIDGET = "application/vnd.jupyter.widget-view+json"
 every_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 SKIPPED = "The cells that need it are skipped"
 
@@ -112,7 +113,8 @@ def norms(mirror, data):
 @pytest.fixture(scope="module")
 def foreign(tmp_path_factory):
     """A small corpus in which no word is English."""
-    rows = [(d.year, codecs.encode(d.text, "rot13")) for d in DATASETS["sotu"].documents() if d.year >= 1990]
+    speeches = [d for d in DATASETS["sotu"].documents() if d.date.year >= 1990]
+    rows = [(d.date.year, codecs.encode(d.text, "rot13")) for d in speeches]
     path = tmp_path_factory.mktemp("corpus") / "foreign.csv"
     pd.DataFrame(rows, columns=["year", "text"]).to_csv(path, index=False)
     return str(path)
@@ -141,8 +143,11 @@ def test_a_lesson_makes_its_point_on_sotu(lesson):
     notebook = executed(lesson)
     for pattern, holds in POINTS[int(lesson.name[0])]:
         assert holds(*numbers(pattern, text_of(notebook))), pattern
-    boxes = [output.data for output in outputs(notebook) if WIDGET in output.get("data", {})]
-    assert boxes and all(box.keys() & {"image/png", "text/html"} for box in boxes)
+    # A result outlives the kernel only in an output that is not a widget's.
+    results = [b.data for a, b in pairwise(outputs(notebook)) if WIDGET in a.get("data", {})]
+    assert results and all(
+        WIDGET not in data and data.keys() & {"image/png", "text/html"} for data in results
+    )
 
 
 @every_lesson
@@ -156,12 +161,30 @@ def test_the_solutions_answer_the_lessons_exercises(lesson):
 @every_lesson
 def test_a_lesson_runs_offline_on_another_corpus(lesson, foreign, first_use):
     extra = {"treebank": str(course.TOY_TREEBANK)} if lesson.name[0] == "2" else {}
-    text = text_of(executed(lesson, corpus=foreign, threads=1, **extra))
+    notebook = executed(lesson, corpus=foreign, threads=1, **extra)
+    text = text_of(notebook)
     assert "The corpus is foreign.csv" in text
     assert not re.search(r"\bnan\b", text)
     address = {"1": thesaurus.WORDNET_URL, "5": evaluation.USF_URL}.get(lesson.name[0])
     assert (SKIPPED in text) == bool(address)
     assert not address or (address in text and "set LSC_DATA" in text)
+    now, saved = (
+        [[o.data for o in cell.outputs] for cell in version.cells if "course.available" in cell.source]
+        for version in (notebook, nbformat.read(lesson, 4))
+    )
+    assert bool(saved) == bool(address) and all(saved)
+    assert [shown[1:] for shown in now] == saved
+    assert all("saved from sotu" in shown[0]["text/plain"] for shown in now)
+
+
+def test_the_advice_on_the_norms_can_be_followed(first_use, monkeypatch):
+    with pytest.raises(lsc.LscError) as advice:
+        evaluation.association_norms()
+    for name in re.findall(r"[\w/]*Cue_Target_Pairs\.[A-Z-]+", str(advice.value).split("eight")[1]):
+        Path("mine", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("mine", name).write_text("<pre>\nAX, BY, NO, 10, 5, .500,\n</pre>")
+    monkeypatch.setenv("LSC_DATA", "mine")
+    assert len(evaluation.association_norms()) == 8
 
 
 def test_wordnet_is_downloaded_and_used(wordnet, first_use, mirror):
@@ -199,10 +222,20 @@ def test_a_damaged_download_is_not_kept(mirror, first_use, load, name, content):
     assert not (Path("cache/downloads") / name).exists()
 
 
-def test_a_word_that_is_too_rare_in_some_periods_can_be_followed():
-    text = text_of(executed(LESSONS[6], words="internet,army", periods="1790,1950"))
+def test_lesson_7_runs_on_decades_and_explains_words_that_are_too_rare():
+    text = text_of(executed(LESSONS[6], words="internet,school,war", periods=10))
     assert "'internet' has no neighbours" in text
-    assert "Not answered yet: beyond_noise" in text
+    dashes = re.findall(r"^(\w+) +– ", text, re.MULTILINE)
+    assert dashes == re.findall(r"“(\w+)” has dashes: .* too rare in period", text) == ["internet", "school"]
+
+
+def test_lesson_7_runs_on_months(foreign):
+    table = pd.read_csv(foreign)
+    table["year"] = [f"2020-0{1 + min(i, 1) + i // 11}-15" for i in range(len(table))]
+    table.rename(columns={"year": "date"}).to_csv("months.csv", index=False)
+    text = text_of(executed(LESSONS[6], corpus="months.csv", periods="month"))
+    assert "We compare periods 2020-02 and 2020-04" in text
+    assert not re.search(r"\bnan\b|too rare|has dashes", text)
 
 
 @every_lesson
