@@ -1,5 +1,6 @@
 """A space: one vector for each word."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -85,11 +86,20 @@ class Space:
         return keyed
 
     def save_word2vec(self, path: str | Path) -> None:
-        """Write word2vec's binary format. gensim can too, but takes a second to import."""
-        vectors = self._dense().astype("<f4")
+        """Write word2vec's binary format. gensim can too, but takes a second to import.
+
+        A space ends a key in that format, so *human rights* is written as `human_rights`.
+        """
+        vectors, keys, taken = self._dense().astype("<f4"), list(self.words), set(self.words)
+        for i, word in enumerate(self.words):
+            if (key := re.sub(r"\s", "_", word)) != word:
+                while key in taken:
+                    key += "_"
+                keys[i] = key
+                taken.add(key)
         with replacing(Path(path)) as scratch, scratch.open("wb") as file:
             file.write(b"%d %d\n" % vectors.shape)
-            file.writelines(b"%s %s\n" % (w.encode(), vectors[i].tobytes()) for i, w in enumerate(self.words))
+            file.writelines(b"%s %s\n" % (w.encode(), vectors[i].tobytes()) for i, w in enumerate(keys))
 
     def save(self, path: str | Path) -> None:
         """Write the space to one file, for `Space.load`."""

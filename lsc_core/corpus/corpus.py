@@ -11,17 +11,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from lsc_core._support.compiled import compiled
 from lsc_core._support.errors import LscError, suggestion
 from lsc_core._support.ragged import count_tokens, gather, offsets
 from lsc_core._support.saving import Arrays, pack, unpack
 from lsc_core._support.sources import digest
 from lsc_core.corpus import calendar
+from lsc_core.corpus.labels import columns_to_arrays, pop_columns
 from lsc_core.corpus.periods import Period, tokens_by_period
-from lsc_core.corpus.text.tokens import normalise
+from lsc_core.corpus.text.tokens import DROPPED as DROPPED
+from lsc_core.corpus.text.tokens import lower_dotless, normalise, plain
 from lsc_core.corpus.text.written import Text
-
-DROPPED = -1
-"""Stands for a token that a filter removed. It keeps its place in the window."""
 
 _ARRAYS = ("tokens", "sentences", "documents", "dates", "period_documents")
 _NONE = np.empty(0, np.int32)
@@ -49,6 +49,8 @@ class Corpus:
     min_count: int = 1
     dropped: dict[str, int] = field(default_factory=dict)
     """How much each filter removed."""
+    repeated: list[dict[str, Any]] = field(default_factory=list)
+    """The rows of `repeats`."""
     layout: str = "table"
     """The kind of source."""
     unit: str = "document"
@@ -80,6 +82,23 @@ class Corpus:
     def index(self) -> dict[str, int]:
         """Each word's place in `vocabulary`."""
         return {word: i for i, word in enumerate(self.vocabulary)}
+
+    @cached_property
+    def rare_index(self) -> dict[str, int]:
+        """Each rare word's place in `rare_words`, counted on from the end of `vocabulary`."""
+        return {word: i for i, word in enumerate(self.rare_words, len(self.vocabulary))}
+
+    def places(self, word: int) -> np.ndarray:
+        """Where each use of a word is among the tokens, by its number in `index` or `rare_index`."""
+        places, bounds = self._by_word
+        return places[bounds[word] : bounds[word + 1]]
+
+    @cached_property
+    def _by_word(self) -> tuple[np.ndarray, np.ndarray]:
+        frequent, rare = len(self.vocabulary), len(self.rare_words)
+        counts = [count_tokens(self.tokens, frequent), count_tokens(self.rare_tokens, rare)]
+        bounds = offsets(np.concatenate(counts))
+        return _sort_places(self.tokens, self.rare_tokens, frequent, bounds), bounds
 
     @cached_property
     def years(self) -> np.ndarray:
@@ -127,9 +146,10 @@ class Corpus:
     def spelling(self, word: str) -> str:
         """The word as the vocabulary spells it. Raises an error if it is not there."""
         word = str(word)
-        for form in (word, normalise(word)):
-            if form in self.index:
-                return form
+        for form in (word, normalise(word), lower_dotless(plain(word))):
+            for spelt in (form, form.replace("_", " "), form.replace(" ", "_")):
+                if spelt in self.index:
+                    return spelt
         raise LscError(
             f"{word!r} is not in the vocabulary of {self.name}, which keeps words with "
             f"{self.min_count} or more uses.{suggestion(normalise(word), self.vocabulary)}"
@@ -138,6 +158,10 @@ class Corpus:
     def losses(self) -> pd.DataFrame:
         """`dropped` as a table."""
         return pd.Series(self.dropped, name="number", dtype=int).rename_axis("left out").to_frame()
+
+    def repeats(self) -> pd.DataFrame:
+        """The near copies and repeated passages that cost the most tokens, each with one of its sources."""
+        return pd.DataFrame(self.repeated, columns=["kind", "times", "tokens", "text", "source"])
 
     def summary(self) -> pd.DataFrame:
         """The span and size of each period."""
@@ -254,10 +278,12 @@ class Corpus:
 
     def to_arrays(self) -> Arrays:
         """The corpus as plain arrays, for the cache."""
-        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("name", "text")}
+        values = {f.name: getattr(self, f.name) for f in fields(self)}
+        del values["name"], values["text"], values["columns"]
         values |= {f"text.{f.name}": getattr(self.text, f.name) for f in fields(Text) if self.text}
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-        return arrays | {"rest": pack({name: values[name] for name in values.keys() - arrays.keys()})}
+        rest = pack({name: values[name] for name in values.keys() - arrays.keys()})
+        return arrays | {"rest": rest} | columns_to_arrays(self.columns)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, name: str) -> Self:
@@ -266,7 +292,23 @@ class Corpus:
         text = {f.name: values.pop(f"text.{f.name}") for f in fields(Text) if f"text.{f.name}" in values}
         values |= {key: tuple(values[key]) for key in ("vocabulary", "periods", "rare_words")}
         del values["rest"]
-        return cls(**values, name=name, text=Text(**text) if text else None)
+        columns = pop_columns(values)
+        return cls(**values, name=name, columns=columns, text=Text(**text) if text else None)
+
+
+@compiled()
+def _sort_places(
+    tokens: np.ndarray, rare_tokens: np.ndarray, frequent: int, bounds: np.ndarray
+) -> np.ndarray:
+    places, free, dropped = np.empty(bounds[-1], np.uint32), bounds.copy(), 0
+    for i, word in enumerate(tokens):
+        if word == DROPPED and dropped < len(rare_tokens):
+            word = DROPPED if rare_tokens[dropped] == DROPPED else frequent + rare_tokens[dropped]
+            dropped += 1
+        if word != DROPPED:
+            places[free[word]] = i
+            free[word] += 1
+    return places
 
 
 def renumbered(tokens: np.ndarray, kept: list[int], words: int) -> np.ndarray:

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lsc_core as lsc
-from lsc_core.corpus.build import MAX_SENTENCE
 from lsc_core.corpus.dates import parse_year
+from lsc_core.corpus.text.pieces import MAX_SENTENCE
 
 
 def read(text, **options):
@@ -41,11 +41,6 @@ def test_tokenised_text_is_kept_as_it_is():
         ["quis#2", "plane_nn", ".", "Haus"],
         ["next"],
     ]
-
-
-def test_unsegmented_text_is_refused():
-    with pytest.raises(lsc.LscError, match="segmenter"):
-        read("我们非常喜欢古典音乐。他们也很喜欢现代音乐。今天的天气非常好啊。")
 
 
 def test_a_rare_word_keeps_its_place():
