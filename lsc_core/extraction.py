@@ -1,6 +1,5 @@
 """Word-context pairs, streamed from a corpus. Temporal Referencing lives here and nowhere else."""
 
-import operator
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -8,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from lsc_core._support.compiled import compiled
+from lsc_core._support.compiled import compiled, prefetch, random_bits
 from lsc_core._support.errors import LscError, check_whole
 from lsc_core._support.progress import progress
 from lsc_core._support.ragged import offsets
@@ -17,7 +16,9 @@ from lsc_core._support.threads import thread_count
 from lsc_core.corpus.corpus import DROPPED, Corpus, word_list
 
 MAX_WINDOW = 10_000
-_BATCH = 22
+_BITS = MAX_WINDOW.bit_length()
+_BATCH = 4_000_000  # pairs that a thread counts at a time
+_AHEAD = 16  # how many turns of a loop it takes for memory to answer
 
 
 def tag(word: str, period: int | str) -> str:
@@ -75,9 +76,7 @@ class Pairs:
 
     def split(self, sentences: np.ndarray, tokens: int) -> list[np.ndarray]:
         """Cut a list of sentence numbers into runs of about `tokens` tokens."""
-        bounds = offsets(np.diff(self.corpus.sentences)[sentences])
-        cuts = np.searchsorted(bounds, np.arange(0, bounds[-1], max(tokens, 1)))
-        return [sentences[a:b] for a, b in pairwise(np.unique([*cuts, len(sentences)]))]
+        return [sentences[a:b] for a, b in pairwise(cuts(np.diff(self.corpus.sentences)[sentences], tokens))]
 
     def chunk(
         self, sentences: np.ndarray, keep: np.ndarray | None = None, seed: int = 0
@@ -87,94 +86,154 @@ class Pairs:
         `keep` is each word's chance of surviving subsampling. As in word2vec, a token that does not
         survive gives up its place in the window.
         """
-        corpus = self.corpus
-        periods = np.searchsorted(corpus.period_sentences, sentences, side="right") - 1
-        keep = np.empty(0) if keep is None else keep
-        rng = np.random.default_rng(seed)
-        return _extract(
-            corpus.tokens, corpus.sentences, sentences, periods, self.row_of, self.window, keep, rng
-        )
+        corpus, window = self.corpus, self.window
+        starts = corpus.sentences[sentences]
+        lengths = corpus.sentences[sentences + 1] - starts
+        words = np.empty(lengths.sum(), np.int32)
+        # The last chance is that of DROPPED, which always keeps its place.
+        chances = np.empty(0, np.int64) if keep is None else (np.append(keep, 1) * 2**32).astype(np.int64)
+        _fetch(corpus.tokens, starts, lengths, chances, seed, words)
+        rows, contexts = np.empty((2, np.sum(lengths * np.minimum(2 * window, lengths - 1)) + 1), np.int32)
+        n = _extract(words, lengths, sentences, corpus.period_sentences, self.row_of, window, rows, contexts)
+        return rows[:n], contexts[:n]
 
     def count(self, threads: int | None = None) -> sparse.csr_array:
         """How often each row meets each context. Columns are left unsorted, which is valid and faster."""
-        shape = (len(self.words), len(self.corpus.vocabulary))
+        corpus, window, width = self.corpus, self.window, len(self.corpus.vocabulary)
+        # With every use of a row in one place, each row is tallied once, and nothing needs merging.
+        bounds = offsets(self.uses)
+        uses, free = np.empty(bounds[-1], np.int64), bounds.copy()
+        _index(corpus.tokens, corpus.sentences, corpus.period_sentences, self.row_of, window, free, uses)
+        pairs = self.uses * 2 * min(window, np.diff(corpus.sentences).max())
 
-        def count_chunk(sentences: np.ndarray) -> sparse.csr_array:
-            return sparse.csr_array(_count(*self.chunk(sentences), *shape), shape)
+        def count_rows(span: tuple[int, int]) -> sparse.csr_array:
+            a, b = span
+            most = np.minimum(pairs[a:b], width).sum() + 1
+            data, columns = np.empty(most, np.int64), np.empty(most, np.int32)
+            ends, tally = np.zeros(b - a + 1, np.int32), np.zeros(width + 1, np.int64)
+            n = _tally(corpus.tokens, uses, bounds[a : b + 1], tally, data, columns, ends)
+            return sparse.csr_array((data[:n].copy(), columns[:n].copy(), ends), (b - a, width))
 
-        chunks = self.split(self.in_order(), 4_000_000 // self.window)
-        sums: list[sparse.csr_array] = []
-        with (
-            ThreadPoolExecutor(min(thread_count(threads), 8)) as pool,
-            progress("Counting", len(chunks)) as bar,
-        ):
-            # Add in a tree, which keeps the threads busy, and in batches, which bounds the memory.
-            for start in range(0, len(chunks), _BATCH):
-                sums += pool.map(count_chunk, chunks[start : start + _BATCH])
-                while len(sums) > (1 if start + _BATCH >= len(chunks) else 2):
-                    sums = [*sums[len(sums) // 2 * 2 :], *pool.map(operator.add, sums[::2], sums[1::2])]
-                bar.update(len(chunks[start : start + _BATCH]))
-        return sums[0]
+        spans, parts = list(pairwise(cuts(pairs, _BATCH))), []
+        with ThreadPoolExecutor(thread_count(threads)) as pool, progress("Counting", len(spans)) as bar:
+            for part in pool.map(count_rows, spans):
+                parts.append(part)
+                bar.update()
+        uses = uses[:0].copy()  # to make room
+        return sparse.vstack(parts, format="csr")
+
+
+def cuts(sizes: np.ndarray, total: int) -> np.ndarray:
+    """Where to cut a list of things with these sizes into runs of about `total`, with both of its ends."""
+    bounds = offsets(sizes)
+    return np.unique(np.append(np.searchsorted(bounds, np.arange(0, bounds[-1], max(total, 1))), len(sizes)))
+
+
+# These fill arrays that they are given, as NumPy's functions take seconds to compile.
+# Unsigned indices spare numba its check for negative ones.
+
+
+@compiled()
+def _fetch(
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    chances: np.ndarray,
+    seed: int,
+    out: np.ndarray,
+) -> None:
+    """Join the tokens of these sentences that survive subsampling, and correct `lengths`."""
+    n = 0
+    for s in range(len(starts)):
+        if s + _AHEAD < len(starts):
+            prefetch(tokens, starts[s + _AHEAD])
+            prefetch(tokens, starts[s + _AHEAD] + lengths[s + _AHEAD] // 2)
+            prefetch(tokens, starts[s + _AHEAD] + lengths[s + _AHEAD])
+        first = n
+        for i in range(starts[s], starts[s] + lengths[s]):
+            out[np.uint64(n)] = word = tokens[np.uint64(i)]
+            n += random_bits(seed, i) < chances[word] if len(chances) else True
+        lengths[s] = n - first
 
 
 @compiled()
 def _extract(
-    tokens: np.ndarray,
-    bounds: np.ndarray,
+    words: np.ndarray,
+    lengths: np.ndarray,
     sentences: np.ndarray,
-    periods: np.ndarray,
+    period_sentences: np.ndarray,
     row_of: np.ndarray,
     window: int,
-    keep: np.ndarray,
-    rng: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray]:
-    lengths = bounds[sentences + 1] - bounds[sentences]
-    most = np.sum(lengths * np.minimum(2 * window, lengths - 1)) + 1
-    rows, contexts = np.empty(most, np.int32), np.empty(most, np.int32)
-    words = np.empty(lengths.max(), np.int32)
-    n = np.uint64(0)
-    for s, period in zip(sentences, periods):  # noqa: B905 (numba's zip has no strict)
-        length = 0
-        for word in tokens[bounds[s] : bounds[s + 1]]:
-            words[length] = word
-            length += len(keep) == 0 or word == DROPPED or rng.random() < keep[word]
-        for i in range(length):
-            if words[i] == DROPPED:
+    rows: np.ndarray,
+    contexts: np.ndarray,
+) -> int:
+    n = end = 0
+    for s in range(len(sentences)):
+        period, span = 0, len(row_of)
+        while span > 1:  # a binary search
+            period += span // 2 * (period_sentences[period + span // 2] <= sentences[s])
+            span -= span // 2
+        start, end = end, end + lengths[s]
+        for i in range(start, end):
+            if words[np.uint64(i)] == DROPPED:
                 continue
-            row = row_of[period, words[i]]
-            for j in range(max(i - window, 0), min(i + window + 1, length)):
+            row = row_of[np.uint64(period), np.uint32(words[np.uint64(i)])]
+            for j in range(max(i - window, start), min(i + window + 1, end)):
                 # Always write, and move on only for a real pair: a branch here would be mispredicted.
                 context = words[np.uint64(j)]
-                rows[n], contexts[n] = row, context
-                n += np.uint64((j != i) & (context != DROPPED))
-    return rows[:n], contexts[:n]
+                rows[np.uint64(n)], contexts[np.uint64(n)] = row, context
+                n += (j != i) & (context != DROPPED)
+    return n
 
 
 @compiled()
-def _count(
-    rows: np.ndarray, contexts: np.ndarray, height: int, width: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The pairs' counts as the data, indices and offsets of a CSR matrix with unsorted columns."""
-    # Unsigned indices spare numba its check for negative ones.
-    ends = np.zeros(height + 1, np.int64)
-    for row in rows:
-        ends[np.uint32(row + 1)] += 1
-    ends = np.cumsum(ends)
-    by_row = np.empty(len(contexts), np.uint32)
-    for i, row in enumerate(rows):
-        by_row[np.uint64(ends[np.uint32(row)])] = contexts[i]
-        ends[np.uint32(row)] += 1
+def _index(
+    tokens: np.ndarray,
+    sentences: np.ndarray,
+    period_sentences: np.ndarray,
+    row_of: np.ndarray,
+    window: int,
+    free: np.ndarray,
+    uses: np.ndarray,
+) -> None:
+    """Sort the uses by row. Each is one number: its place, and its window's reach to the left and right."""
+    for period in range(len(row_of)):
+        for s in range(period_sentences[period], period_sentences[period + 1]):
+            start, end = sentences[s], sentences[s + 1]
+            for i in range(start, end):
+                if tokens[np.uint64(i)] != DROPPED:
+                    row = np.uint32(row_of[period, np.uint32(tokens[np.uint64(i)])])
+                    left, right = min(window, i - start), min(window, end - 1 - i)
+                    uses[np.uint64(free[row])] = (i << _BITS | left) << _BITS | right
+                    free[row] += 1
 
-    tally = np.zeros(width, np.int64)
-    data, columns = np.empty(len(rows), np.int64), np.empty(len(rows) + 1, np.int32)
-    bounds = np.zeros(height + 1, np.int32)
-    n = np.uint64(0)
-    for row in range(height):
-        for context in by_row[ends[row - 1] if row else 0 : ends[row]]:
-            columns[n] = context
-            n += np.uint64(tally[context] == 0)
-            tally[context] += 1
-        for i in range(bounds[row], np.int64(n)):
-            data[i], tally[columns[i]] = tally[columns[i]], 0
-        bounds[row + 1] = n
-    return data[:n].copy(), columns[:n].copy(), bounds
+
+@compiled()
+def _tally(
+    tokens: np.ndarray,
+    uses: np.ndarray,
+    bounds: np.ndarray,
+    tally: np.ndarray,
+    data: np.ndarray,
+    columns: np.ndarray,
+    ends: np.ndarray,
+) -> int:
+    """Count these rows' contexts into the three arrays of a CSR matrix. `tally` starts with DROPPED."""
+    n, mask = 0, (1 << _BITS) - 1
+    tally[0] = 1  # so that DROPPED never looks new
+    for row in range(len(bounds) - 1):
+        for u in range(bounds[row], bounds[row + 1]):
+            coming = uses[np.uint64(min(u + _AHEAD, len(uses) - 1))] >> 2 * _BITS
+            prefetch(tokens, coming - 5)
+            prefetch(tokens, coming + 5)
+            use = uses[np.uint64(u)]
+            i = use >> 2 * _BITS
+            for j in range(i - (use >> _BITS & mask), i + (use & mask)):
+                context = tokens[np.uint64(j + (j >= i))]
+                seen = tally[np.uint32(context + 1)]
+                columns[np.uint64(n)], tally[np.uint32(context + 1)] = context, seen + 1
+                n += seen == 0
+        for k in range(ends[row], n):
+            data[k], tally[columns[k] + 1] = tally[columns[k] + 1], 0
+        ends[row + 1] = n
+    return n

@@ -43,11 +43,10 @@ def test_pairs_and_counts_match_plain_loops_and_no_context_is_tagged(early, late
     assert set(lsc.PPMI().train(pairs).columns) == {"aa", "bb", "cc", "dd"}
 
 
-def test_counts_over_many_chunks(sotu, monkeypatch):
-    monkeypatch.setattr("lsc_core.extraction._BATCH", 3)
-    pairs = lsc.Pairs(sotu, 10, ["war"])  # five chunks
+def test_counts_over_many_batches(sotu):
+    pairs = lsc.Pairs(sotu, 5, ["war"])  # five batches
     rows, contexts = pairs.chunk(pairs.in_order())
-    counts = pairs.count()
+    counts = pairs.count(threads=3)
     assert counts.nnz == len(np.unique(rows.astype(int) * counts.shape[1] + contexts))
     np.testing.assert_array_equal(counts.sum(axis=1), np.bincount(rows))
     np.testing.assert_array_equal(
@@ -61,6 +60,14 @@ def test_a_subsampled_token_gives_up_its_place():
     keep = np.array([word != "x" for word in corpus.vocabulary], float)
     rows, contexts = lsc.Pairs(corpus, 1).chunk(np.array([0]), keep)
     assert [corpus.vocabulary[i] for i in [*rows, *contexts]] == ["a", "b", "b", "a"]
+
+
+def test_tokens_survive_subsampling_independently_and_at_their_rate():
+    corpus = corpus_of((1950, "aa bb. " * 20_000), (1960, "aa bb"))
+    pairs = lsc.Pairs(corpus)
+    found = [len(pairs.chunk(pairs.in_order(), np.array([0.5, 0.2]), seed)[0]) / 2 for seed in range(20)]
+    assert np.mean(found) == pytest.approx(2000, abs=30)
+    assert np.std(found) == pytest.approx((20_000 * 0.1 * 0.9) ** 0.5, rel=0.4)
 
 
 def test_no_pairs_is_an_error_before_training():

@@ -1,7 +1,6 @@
 """Skip-gram with negative sampling."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from numbers import Real
 
@@ -9,14 +8,20 @@ import numpy as np
 
 from lsc_core._support.errors import LscError, check_whole
 from lsc_core._support.progress import progress
-from lsc_core._support.threads import map_batches, thread_count
+from lsc_core._support.threads import thread_count
 from lsc_core.extraction import Pairs
 from lsc_core.space import Space
-from lsc_core.training.blocks import MAX_PARTS, Blocks, Dealer, train_square
-from lsc_core.training.kernel import LANES, shape_of
+from lsc_core.training.blocks import Dealer, Groups, train_square
+from lsc_core.training.kernel import GATHER, shape_of
+from lsc_core.training.schedule import Schedule
+from lsc_core.training.vectors import LINE
 
 Weights = tuple[np.ndarray, np.ndarray]
+_Chunk = tuple[tuple[Groups, Groups], float]
 
+MAX_THREADS = 10
+"""For one fit: eight can train at once, while the others prepare."""
+_FREQUENT = 256  # pairs in a chunk, from which a row's pairs are gathered
 _CHUNK_PAIRS = 2_000_000
 _MIN_CHUNKS = 64  # so that a small corpus still sees many deals and a smoothly falling rate
 
@@ -65,43 +70,41 @@ class SGNS:
 
         keep = keep_chances(pairs.context_uses, self.sample)
         row_weights = pairs.uses * keep[pairs.word_of]
-        dealer = Dealer(row_weights, pairs.context_uses**0.75, rng)
+        kept, tokens = row_weights.sum() / pairs.uses.sum(), len(pairs.corpus.tokens)
+        chunk = int(min(_CHUNK_PAIRS / (2 * pairs.window) / kept, tokens / _MIN_CHUNKS))
+        frequent = row_weights * (chunk / tokens) * 2 * pairs.window >= _FREQUENT
+        dealer = Dealer(row_weights, frequent, pairs.context_uses**0.75, rng)
         if start is not None:
             known = start[0].any(axis=1)
             words[dealer.row_place[known], : self.dim] = start[0][known]
             contexts[dealer.context_place, : self.dim] = start[1]
         contexts.flags.writeable = not frozen
 
-        def prepare(job: tuple[np.ndarray, int, float]) -> tuple[Blocks, float]:
+        threads = min(thread_count(self.threads), MAX_THREADS)
+        # Enough squares to give each thread a choice, and no more, as each costs a call.
+        side = min(1 << (2 * threads - 2).bit_length(), dealer.parts)
+        size, shapes = dealer.parts // side, (shape_of(1, self.negative), shape_of(GATHER, self.negative))
+
+        def prepare(job: tuple[np.ndarray, int, float]) -> _Chunk:
             sentences, seed, done = job
             rows, columns = pairs.chunk(sentences, keep if self.sample else None, seed)
             return dealer.blocks(rows, columns, self.negative, seed + 1), done
 
-        threads = min(thread_count(self.threads), MAX_PARTS)
-        shape = shape_of(words.shape[1], self.negative)
-        kept = row_weights.sum() / pairs.uses.sum()
-        with ThreadPoolExecutor(threads) as pool, progress("Training SGNS", 1) as bar:
-            for blocks, done in map_batches(pool, prepare, self._jobs(pairs, kept, rng), threads):
-                rate = np.float32(self.rate * (1 - done))
-                # The fewest squares that keep every thread busy: each round of them ends in a wait.
-                size = max(blocks.parts // threads, 1) if MAX_PARTS % threads == 0 else 1
-                for first_round in range(0, blocks.parts, size):
-                    squares = [
-                        pool.submit(train_square, words, contexts, blocks, i, first_round, size, rate, shape)
-                        for i in range(0, blocks.parts, size)
-                    ]
-                    for square in squares:
-                        square.result()
-                bar.update(done - bar.n)
+        def train(chunk: _Chunk, i: int, s: int) -> None:
+            rate = np.float32(self.rate * (1 - chunk[1]))
+            train_square(words, contexts, chunk[0], dealer.parts, i * size, s * size, size, rate, shapes)
+
+        with progress("Training SGNS", 1) as bar:
+            schedule = Schedule(self._jobs(pairs, chunk, rng), prepare, train, side)
+            schedule.run(threads, lambda chunk: bar.update(chunk[1] - bar.n))
         if not np.isfinite(words).all():
             raise LscError("SGNS diverged. Lower the learning rate or the number of negatives.")
         return words[dealer.row_place, : self.dim], contexts[dealer.context_place, : self.dim]
 
     def _jobs(
-        self, pairs: Pairs, kept: float, rng: np.random.Generator
+        self, pairs: Pairs, tokens: int, rng: np.random.Generator
     ) -> Iterator[tuple[np.ndarray, int, float]]:
         """Each chunk's sentences, its seed, and the share of training that is over at its middle."""
-        tokens = int(min(_CHUNK_PAIRS / (2 * pairs.window) / kept, len(pairs.corpus.tokens) / _MIN_CHUNKS))
         for epoch in range(self.epochs):
             # In date order, the falling rate would treat the periods differently.
             chunks = pairs.split(rng.permutation(pairs.in_order()), tokens)
@@ -118,8 +121,8 @@ def keep_chances(uses: np.ndarray, sample: float) -> np.ndarray:
 
 
 def _zeros(height: int, dim: int) -> np.ndarray:
-    """A matrix whose rows are padded to whole vectors and start on a cache line."""
-    width = -(-dim // LANES) * LANES
-    flat = np.zeros(height * width + LANES, np.float32)
-    start = -flat.ctypes.data // flat.itemsize % LANES
+    """A matrix whose rows are padded to whole cache lines and start on one."""
+    width = -(-dim // LINE) * LINE
+    flat = np.zeros(height * width + LINE, np.float32)
+    start = -flat.ctypes.data // flat.itemsize % LINE
     return flat[start : start + height * width].reshape(height, width)

@@ -19,7 +19,7 @@ def test_a_kernel_is_rebuilt_when_a_file_that_it_uses_changes(tmp_path):
     def probe():
         return subprocess.check_output([sys.executable, "probe.py"], cwd=tmp_path, text=True).split()
 
-    assert [probe(), probe()] == [["12", "0"], ["12", "1"]]
+    assert [probe(), probe()] == [["2", "0"], ["2", "1"]]
     with (tmp_path / "lsc_core/training/kernel.py").open("a") as file:
         file.write("SHARE = 8\n")
     assert probe() == ["8", "0"]

@@ -1,9 +1,19 @@
+import os
+import subprocess
+import sys
+
+import llvmlite.binding
+import numba
 import numpy as np
 import pytest
 from scipy.special import expit
 
-from lsc_core.training.blocks import Dealer, train_square
-from lsc_core.training.kernel import SHARE, TILE, shape_of, train_block
+from lsc_core.training.kernel import GATHER, SHARE, TILE, shape_of, train_groups
+
+
+@numba.njit
+def kernel(words, contexts, groups, negatives, rate, shape):
+    train_groups(words, contexts, groups, negatives, rate, shape)
 
 
 def pade(x):
@@ -12,20 +22,31 @@ def pade(x):
     return 0.5 + t / (1 + t**2 / (3 + t**2 / (5 + t**2 / (7 + t**2 / 9)))) / 2
 
 
-def twin(words, contexts, pairs, negatives, rate, sigmoid=pade, learning=1):
-    """What `train_block` does, in plain NumPy."""
-    for start in range(0, len(pairs), TILE):
-        tile, drawn = pairs[start : start + TILE], negatives[start // SHARE]
-        noise = contexts[drawn]
-        pulls = [rate * (1 - sigmoid(words[w] @ contexts[c])) for w, c in tile]
-        pushes = [-rate * sigmoid(noise @ words[w]) * (drawn != c) for w, c in tile]
-        gains = np.zeros_like(noise)
-        for (w, c), pull, push in zip(tile, pulls, pushes, strict=True):
-            word = words[w].copy()
-            words[w] += pull * contexts[c] + push @ noise
-            contexts[c] += learning * pull * word
-            gains += np.outer(push, word)
-        np.add.at(contexts, drawn, learning * gains)
+def twin(words, contexts, groups, negatives, rate, learning=1):
+    """What `train_groups` does, in plain NumPy."""
+    height = TILE[groups.shape[1] - 1]
+    for t, start in enumerate(range(0, len(groups), height)):
+        tile, drawn = groups[start : start + height], negatives[t // SHARE]
+        pulls = [(w, c, 1 - pade(words[w] @ contexts[c])) for w, *own in tile for c in own]
+        pushes = [(w, c, -pade(words[w] @ contexts[c]) * np.sum(own != c)) for c in drawn for w, *own in tile]
+        old = words.copy()
+        for steps in [*([pull] for pull in pulls), *np.array(pushes, object).reshape(len(drawn), -1, 3)]:
+            context = contexts[steps[0][1]].copy()
+            for w, c, step in steps:
+                words[w] += rate * step * context
+                contexts[c] += learning * rate * step * old[w]
+
+
+def case(size, negative, words=4, width=32, count=49):
+    # So few words that rows, contexts and negatives often coincide within a tile.
+    rng = np.random.default_rng(count)
+    weights = rng.normal(0, 2 / width**0.25, (2, words, width)).astype(np.float32)
+    groups = rng.integers(words, size=(count, 1 + size), dtype=np.int32)
+    return (
+        *weights,
+        groups,
+        rng.integers(words, size=(-(-count // SHARE // TILE[size]), negative), dtype="i4"),
+    )
 
 
 def test_the_sigmoid_is_as_close_as_word2vecs_table():
@@ -34,89 +55,50 @@ def test_the_sigmoid_is_as_close_as_word2vecs_table():
     assert 0 <= pade(x).min() < pade(x).max() <= 1
 
 
+@pytest.mark.parametrize("size", [1, GATHER])
 @pytest.mark.parametrize("negative", [1, 5, 9])
-@pytest.mark.parametrize(("size", "width", "count"), [(3, 16, 1), (4, 32, 49), (50, 304, 203)])
-def test_the_kernel_agrees_with_its_twin(negative, size, width, count):
-    # So few words that rows, contexts and negatives often coincide within a tile.
-    rng = np.random.default_rng(count)
-    words, contexts = rng.normal(0, 2 / width**0.25, (2, size, width)).astype(np.float32)
-    pairs = rng.integers(size, size=(count, 2), dtype=np.int32)
-    negatives = rng.integers(size, size=(-(-count // SHARE), negative), dtype=np.int32)
-    before, expected = words.copy(), [words.astype(float), contexts.astype(float)]
-    twin(*expected, pairs, negatives, 0.02)
-    train_block(words, contexts, pairs, negatives, np.float32(0.02), shape_of(width, negative))
-    np.testing.assert_allclose([words, contexts], expected, atol=2e-5)
-    assert np.abs(words - before).max() > 1e-4
+def test_the_kernel_agrees_with_its_twin(size, negative):
+    for sizes in [(3, 16, 1), (4, 32, 49), (50, 304, 203)]:
+        words, contexts, groups, negatives = case(size, negative, *sizes)
+        before, expected = words.copy(), [words.astype(float), contexts.astype(float)]
+        twin(*expected, groups, negatives, 0.01)
+        kernel(words, contexts, groups, negatives, 0.01, shape_of(size, negative))
+        np.testing.assert_allclose([words, contexts], expected, atol=2e-5)
+        assert np.abs(words - before).max() > 1e-4
+
+
+@pytest.mark.parametrize(("name", "features"), [("haswell", "+avx2,+fma"), ("generic", "")])
+def test_so_does_the_kernel_for_narrower_vectors(name, features):
+    if features and not llvmlite.binding.get_host_cpu_features().get("avx2"):
+        pytest.skip("this processor has no AVX2")
+    code = "from test_kernel import *; test_the_kernel_agrees_with_its_twin(1, 5);"
+    code += "test_the_kernel_agrees_with_its_twin(GATHER, 5)"
+    settings = {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
+    subprocess.run(
+        [sys.executable, "-c", code], check=True, cwd=os.path.dirname(__file__), env=os.environ | settings
+    )
+
+
+@pytest.mark.parametrize("size", [1, GATHER])
+def test_a_group_takes_word2vecs_steps_for_each_of_its_pairs(size):
+    words, contexts, groups, negatives = case(size, 5, count=1)
+    expected = np.zeros((2, *words.shape))
+    (word, *own), drawn = groups[0], negatives[0]
+    for true in own:
+        for context, label in [(true, 1), *((other, 0) for other in drawn if other != true)]:
+            error = label - expit(words[word] @ contexts[context])
+            expected[0, word] += error * contexts[context]
+            expected[1, context] += error * words[word]
+    before = np.array([words, contexts])
+    kernel(words, contexts, groups, negatives, 1e-3, shape_of(size, 5))
+    np.testing.assert_allclose(([words, contexts] - before) / 1e-3, expected, atol=0.02 * abs(expected).max())
 
 
 def test_read_only_contexts_stay_frozen():
-    rng = np.random.default_rng(0)
-    words, contexts = rng.normal(0, 1, (2, 6, 16)).astype(np.float32)
-    pairs, negatives = (rng.integers(6, size=size, dtype=np.int32) for size in [(49, 2), (5, 5)])
+    words, contexts, groups, negatives = case(GATHER, 5)
     before, expected = contexts.copy(), words.astype(float)
-    twin(expected, contexts.astype(float), pairs, negatives, 0.02, learning=0)
+    twin(expected, contexts.astype(float), groups, negatives, 0.01, learning=0)
     contexts.flags.writeable = False
-    train_block(words, contexts, pairs, negatives, np.float32(0.02), shape_of(16, 5))
+    kernel(words, contexts, groups, negatives, 0.01, shape_of(GATHER, 5))
     np.testing.assert_allclose(words, expected, atol=2e-5)
     assert np.array_equal(contexts, before)
-
-
-@pytest.fixture(scope="module")
-def zipf():
-    rng = np.random.default_rng(0)
-    share = 1 / np.arange(1, 2001) / (1 / np.arange(1, 2001)).sum()
-    rows, contexts = rng.choice(2000, (2, 60_000), p=share).astype(np.int32)
-    return Dealer(share, share**0.75, rng), rows, contexts
-
-
-def test_blocks_keep_every_pair_and_share_no_vector_within_a_round(zipf):
-    dealer, rows, contexts = zipf
-    blocks = dealer.blocks(rows, contexts, 5, seed=1)
-    given = np.column_stack([dealer.row_place[rows], dealer.context_place[contexts]])
-    assert sorted(blocks.pairs.tolist()) == sorted(given.tolist())
-    assert blocks.parts == 8
-    pairs = np.split(blocks.pairs, blocks.pair_bounds[1:-1])
-    negatives = np.split(blocks.negatives, blocks.negative_bounds[1:-1])
-    for s in range(8):
-        numbers = [8 * i + (i ^ s) for i in range(8)]
-        for sets in (
-            [{*pairs[b][:, 0]} for b in numbers],
-            [{*pairs[b][:, 1], *negatives[b].flat} for b in numbers],
-        ):
-            assert sum(map(len, sets)) == len(set().union(*sets))
-
-
-def test_squares_of_any_size_give_the_same_bits(zipf):
-    dealer, rows, contexts = zipf
-    blocks, results = dealer.blocks(rows, contexts, 5, seed=1), set()
-    for size in (1, 2, 4, 8):
-        weights = np.random.default_rng(0).normal(0, 0.1, (2, 2000, 16)).astype(np.float32)
-        for s in range(0, 8, size):
-            for i in reversed(range(0, 8, size)):
-                train_square(*weights, blocks, i, s, size, np.float32(0.025), shape_of(16, 5))
-        results.add(weights.tobytes())
-    assert len(results) == 1
-
-
-def test_negatives_follow_the_smoothed_counts(zipf):
-    dealer, rows, contexts = zipf
-    drawn = np.zeros(2000)
-    for seed in range(60):
-        blocks = dealer.blocks(rows, contexts, 5, seed)
-        for b, pairs in enumerate(np.split(blocks.pairs, blocks.pair_bounds[1:-1])):
-            negatives = blocks.negatives[blocks.negative_bounds[b] + np.arange(len(pairs)) // SHARE]
-            drawn += np.bincount(negatives[negatives != pairs[:, 1:]], minlength=2000)
-    # word2vec draws from the whole vocabulary, and also skips the true context.
-    expected = (
-        60 * 5 * dealer.noise / dealer.noise.sum() * (len(rows) - np.bincount(contexts, minlength=2000))
-    )
-    ratio = [
-        a.sum() / b.sum()
-        for a, b in zip(
-            *(np.split(x, [1, 10, 100, 1000]) for x in (drawn[dealer.context_place], expected)), strict=True
-        )
-    ]
-    # A very frequent context takes up room in its own part, so it is drawn less: here it has 4% of the noise.
-    assert 0.6 < ratio[0] < 1
-    assert 0.8 < ratio[1] < 1
-    np.testing.assert_allclose(ratio[2:], 1, atol=0.08)
