@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from lsc_core._support.download import discard, fetch
 from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import Date, parse_date, parse_year
+from lsc_core.corpus.dates import DateColumn, parse_date
 from lsc_core.corpus.readers.files import on_disk
 
 PM_FILE = "pm-transcripts.tar.gz"
@@ -43,6 +43,7 @@ def _sotu() -> Iterator[Document]:
 
 
 def _pm() -> Iterator[Document]:
+    dates = DateColumn("dmy")
     for xml in _pm_transcripts():
         record = ElementTree.fromstring(xml or b"<empty/>")
         content = record.findtext("transcript/content", "")
@@ -51,7 +52,7 @@ def _pm() -> Iterator[Document]:
         text = html.unescape(_TAG.sub(" ", content))
         date, number, speaker, kind = (record.findtext(f"transcript/{tag}", "") for tag in _PM_TAGS)
         yield Document(
-            Date(*map(int, date.split("/")[::-1])) if parse_year(date) else None,
+            dates.read(date),
             text,
             f"{speaker}, transcript {number}",
             {"speaker": speaker, "type": kind},

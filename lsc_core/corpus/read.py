@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,16 +13,19 @@ import pandas as pd
 from lsc_core._support.cache import cached
 from lsc_core._support.errors import LscError, check_whole, suggestion
 from lsc_core._support.files import sha256
-from lsc_core.corpus.build import Reading, build_corpus
+from lsc_core.corpus.build import Document, Reading, build_corpus
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.datasets import DATASETS
+from lsc_core.corpus.dates import ORDERS, DateColumn
 from lsc_core.corpus.periods import Periods, Years, parse_periods, parse_years
 from lsc_core.corpus.readers.columns import Columns
-from lsc_core.corpus.readers.files import on_disk, plain_errors, printable, unzipped
-from lsc_core.corpus.readers.layouts import LAYOUTS, Options, choose_reader
-from lsc_core.corpus.readers.tables import read_records
+from lsc_core.corpus.readers.files import File, on_disk, plain_errors, printable, unzipped
+from lsc_core.corpus.readers.layouts import Options, choose_reader, may_be_read
+from lsc_core.corpus.readers.records import table_of
+from lsc_core.corpus.readers.rows import Context, Place, read_rows
 from lsc_core.corpus.terms import read_words
 from lsc_core.corpus.text.tokens import PROSE, TOKENISED
+from lsc_core.corpus.where import Where, parse_where, selected
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 
@@ -41,7 +44,7 @@ def read_corpus(
     lemmas: bool = False,
     date_order: str | None = None,
     metadata: str | os.PathLike[str] | None = None,
-    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    where: Where = None,
     language: str | None = None,
     clean: str | Sequence[str] = "all",
     terms: str | Sequence[str] | None = None,
@@ -52,11 +55,14 @@ def read_corpus(
     """Read, filter and date a corpus.
 
     `source` is "sotu", "pm", a file, a folder, a DataFrame, or any iterable of dicts or (date, text) pairs.
-    `periods` is a width in years or each period's first year. Words with fewer than `min_count` uses are
-    dropped; by default that is the paper's 100, or less for a small corpus. Words in `keep` stay however
-    rare. `years` and `genres` (COHA and COCA only) select documents. `tokenised` text has a sentence to a
-    line, and its tokens are kept as they are. `lemmas` reads CoNLL-U's lemmas in place of its forms. With
-    `dated=False` all text makes one period, and `source` may also be a text file with a sentence to a line.
+    `periods` is a width (years, or "month" and the like) or each period's start. Words with fewer than
+    `min_count` uses are dropped; by default that is the paper's 100, or less for a small corpus. Words in
+    `keep` stay however rare. `years`, `where` (such as "genre=news,fiction") and `genres` (COHA and COCA)
+    select documents. `metadata` is a table that dates and labels a folder's files. `date_order` is "dmy" or
+    "mdy". `tokenised` text has a sentence to a line, and its tokens are kept as they are. `lemmas` reads
+    CoNLL-U's lemmas in place of its forms. With `dated=False` all text makes one period, and `source` may
+    also be a text file with a sentence to a line. For `language`, `clean`, `terms` and `find_terms`, see
+    the manual's page on text.
     """
     starts, span = parse_periods(periods), parse_years(years)
     if min_count is not None:
@@ -64,7 +70,14 @@ def read_corpus(
     for flag, value in [("tokenised", tokenised), ("lemmas", lemmas)]:
         if value not in (True, False):  # the text "no" would count as true
             raise LscError(f"{flag} must be true or false, not {value!r}.")
-    columns = Columns(date_column, text_column, dated or span is not None)
+    order = None if date_order is None else str(date_order).lower()
+    if order not in (None, *ORDERS):
+        raise LscError(f"date_order must be dmy (day first) or mdy (month first), not {date_order!r}.")
+    columns, conditions = (
+        Columns(date_column, text_column, dated or span is not None, order),
+        parse_where(where),
+    )
+    table = _metadata_file(metadata, source)
     kinds = tuple(sorted(genre.lower() for item in word_list(genres) for genre in item.split()))
     options = Options(columns, _parse_encoding(encoding), tokenised, lemmas, kinds, span)
     rare = word_list(keep)
@@ -81,8 +94,11 @@ def read_corpus(
             raise LscError(f"genres selects from COHA and COCA only, and {name} is neither.")
         if lemmas and reading.layout not in ("conllu", "semeval"):
             raise LscError(f"lemmas needs CoNLL-U files, and {name} has none.")
+        documents = reading.documents
+        if conditions:
+            documents = selected(documents, conditions, name, reading.dropped)
         return build_corpus(
-            reading,
+            reading._replace(documents=_counting_unsure(documents, reading.dropped)),
             name=name,
             periods=starts,
             years=span,
@@ -95,9 +111,9 @@ def read_corpus(
     if not isinstance(source, str | os.PathLike):
         if not isinstance(source, Iterable):
             raise LscError(f"A corpus is a name, a path, a DataFrame or a list of documents, not {source!r}.")
-        return build(
-            "corpus", Reading(read_records(source, columns, "corpus"), tokeniser, "table", Counter())
-        )
+        context = Context(columns)
+        rows = read_rows(table_of(source, "corpus"), context, Place())
+        return build("corpus", Reading(rows, tokeniser, "table", context.dropped))
 
     path, files = Path(source).expanduser(), []
     dataset = DATASETS.get(source) if isinstance(source, str) else None
@@ -117,7 +133,9 @@ def read_corpus(
             return build(name, Reading(dataset.documents(), tokeniser, "dataset", Counter()))
         with ExitStack() as stack:
             members = unzipped(files, stack)
-            return build(name, choose_reader(members, name, path.is_file() and members == files, options))
+            return build(
+                name, choose_reader(members, name, path.is_file() and members == files, options, table)
+            )
 
     key = (
         name,
@@ -129,8 +147,34 @@ def read_corpus(
         options,
         dated,
         wording,
+        conditions,
+        table and (str(table.path), sha256(table.raw())),
     )
     return Corpus.from_arrays(cached(key, lambda: read().to_arrays()), name)
+
+
+def _metadata_file(metadata: str | os.PathLike[str] | None, source: Source) -> File | None:
+    if metadata is None:
+        return None
+    if not isinstance(source, str | os.PathLike) or source in DATASETS:
+        raise LscError("metadata describes the files of a folder or zip, and this corpus is neither.")
+    if not isinstance(metadata, str | os.PathLike):
+        raise LscError(f"metadata must be the path of a table, not a {type(metadata).__name__}.")
+    for path in (Path(metadata).expanduser(), Path(source).expanduser() / metadata):
+        if os.path.isfile(path):
+            return on_disk(path)[0]
+    raise LscError(f"There is no metadata file {str(metadata)!r}.")
+
+
+def _counting_unsure(documents: Iterable[Document], dropped: Counter[str]) -> Iterator[Document]:
+    """The same documents. At their end, it is known which keep only the year of their date."""
+    unsure: Counter[DateColumn] = Counter()
+    for document in documents:
+        if document.date and document.date.unsure:
+            unsure[document.date.unsure] += 1
+        yield document
+    lost = sum(number for column, number in unsure.items() if not column.order)
+    dropped["days and months that could be either way round (see --date-order)"] = lost
 
 
 def _parse_encoding(encoding: str) -> str:
@@ -146,5 +190,5 @@ def content(path: Path) -> list[tuple[object, str]]:
     """The hash of a file, or of each file that can be read in a folder. Scans and logs may lie among them."""
     files = on_disk(path)
     with plain_errors(path.name):
-        texts = [file for file in files if file.suffix in (*LAYOUTS, ".zip")]
+        texts = [file for file in files if may_be_read(file) or file.suffix == ".zip"]
         return [(str(file.path), sha256(file.raw())) for file in texts or files]

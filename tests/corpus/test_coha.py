@@ -48,6 +48,16 @@ def test_coca_files(tmp_path):
         read(tmp_path, genres="fict")
 
 
+def test_the_updates_of_coca(tmp_path):
+    files = {"w_acad_1990.txt": "##1 a b", "w_acad_2012.txt": "##2 c", "2012_acad.txt": "##3 d", "a.txt": "e"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    corpus = lsc.read_corpus(tmp_path, min_count=1)
+    assert corpus.years.tolist() == [1990, 2012, 2012]
+    assert "2012_acad.txt, text 3" in corpus.sources
+    assert corpus.dropped == {"files of other kinds, or in a second format": 1}
+
+
 def test_a_damaged_zip(tmp_path):
     (tmp_path / "text_1920s_abc.zip").write_bytes(b"PK\3\4 cut short")
     with pytest.raises(lsc.LscError, match=r"text_1920s_abc\.zip is damaged"):

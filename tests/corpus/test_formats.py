@@ -22,7 +22,8 @@ def read(path, **options):
 
 
 def same(corpus):
-    return corpus.fingerprint == corpus_of((1950, A), (1960, B)).fingerprint
+    clean = corpus_of((1950, A), (1960, B))
+    return (sentences_of(corpus), corpus.years.tolist()) == (sentences_of(clean), [1950, 1960])
 
 
 def write(folder, files):
@@ -49,7 +50,8 @@ def test_tables(tmp_path, name, save):
     save(tmp_path / name)
     corpus = read(tmp_path / name)
     assert same(corpus)
-    assert (corpus.sources, corpus.columns) == (["One", "Two"], {"genre": ["x", "y"]})
+    assert corpus.sources == ["One", "Two"]
+    assert corpus.columns == {"Title": ["One", "Two"], "genre": ["x", "y"]}
 
 
 def test_a_workbook_as_people_keep_it(tmp_path):
@@ -121,10 +123,13 @@ def test_folders_and_zips(tmp_path, files):
         ({"1950_of_1984.txt": A}, "more than one possible year"),
         ({"1950.txt": A.encode("cp1252")}, r"1950\.txt is not utf-8.*--encoding"),
         ({"1950.txt.gz": gzip.compress(A.encode())[:20]}, "is damaged"),
-        ({"a.pdf": "x"}, "nothing that can be read"),
+        ({"a.rtf": "x"}, "nothing that can be read"),
+        ({"1950.pdf": "x"}, "1950.pdf is damaged"),
+        ({"1950.docx": "x"}, "1950.docx is damaged"),
+        ({"1950.txt.zst": "not packed"}, "1950.txt.zst is damaged"),
         ({"a.xlsx": "x"}, "a.xlsx is damaged"),
         ({"a.parquet": "x"}, "a.parquet is damaged"),
-        ({"a.jsonl": '{"date": 1950, "text": "a"}\n{oops'}, "line 2: expected one JSON object"),
+        ({"a.jsonl": '{"date": 1950, "text": "a"}\n{oops'}, "line 2: this is not valid JSON"),
         ({"1950.conllu": "1 word"}, "line 1: CoNLL-U has 10"),
         ({"1950.xml": "<html/>"}, "not TEI"),
         ({"1950.xml": "<TEI><text><include href='a.xml'/></text></TEI>"}, "in another file"),
@@ -181,6 +186,43 @@ def test_tei(tmp_path):
     corpus = read(write(tmp_path, {"a.xml": tei(dates, body), "1960.xml": tei("<p/>", f"<p>{B}</p>")}))
     assert same(corpus)
     assert corpus.sources == ["A title"] * 2
+
+
+def test_tei_has_no_false_words(tmp_path):
+    body = '<p>pe<gap extent="1 letter">\n<desc>•</desc>\n</gap>ple govern¬\n<lb/>ment sub'
+    body += '<g ref="char:EOLhyphen"/>'
+    body += 'ject a<gap extent="1 page"/>b<lb/>c de⸗<pb/><fw>2</fw>\n<lb/>bate.</p>'
+    corpus = read(write(tmp_path, {"1950.xml": tei("", body), "1960.xml": tei("", "a b")}))
+    assert "pe\ufffdple" in corpus.text.pieces
+    assert set(corpus.vocabulary) - {"pe", "ple"} == {"government", "subject", "a", "b", "c", "debate"}
+
+
+DIGITAL = '<bibl type="digitalSource"><date when="2015"/>%s</bibl>'
+EVENTS = '<standOff><listEvent><event type="print" when="1600"/><event type="premiere" when="1597"/>%s'
+
+
+@pytest.mark.parametrize(
+    ("source", "events", "date"),
+    [
+        (DIGITAL % "", EVENTS % '<event type="written" when="1595"/>', 1595),
+        (DIGITAL % "", EVENTS % '<event type="written" notBefore="1594-03" notAfter="1596"/>', 1594),
+        (DIGITAL % "", EVENTS % '<event type="battle" when="1415"/>', 1597),
+        (DIGITAL % '<bibl type="originalSource"><date type="print">1623</date></bibl>', "", 1623),
+        (DIGITAL % "", "", 1700),
+        ('<bibl><date type="accessed">2015</date></bibl>', "", 1700),
+        ("<biblFull><publicationStmt><date>1641 [i.e. 1642]</date></publicationStmt></biblFull>", "", 1642),
+        ('<bibl><date>1642</date><date when="1642-03-02"/></bibl>', "", "1642-03-02"),
+    ],
+)
+def test_a_digital_source_never_dates_a_text(tmp_path, source, events, date):
+    play = tei(source, A).replace("<text>", events + "</listEvent></standOff>" * bool(events) + "<text>")
+    assert read(write(tmp_path, {"1700.xml": play, "1900.xml": tei("", B)}), periods=None).date(0) == date
+
+
+def test_conllu_has_full_dates_and_labels(tmp_path):
+    first = ["# newdoc id = x", "# meta::dateCreated = 03/02/1950", "# meta::genre = news", "1\tA\ta", ""]
+    corpus = read(write(tmp_path, {"a.conllu": conllu(*first, "# newdoc", "# date = 25/12/1960", "1\tB\tb")}))
+    assert (corpus.dates.tolist(), corpus.columns) == ([19500203, 19601225], {"genre": ["news", ""]})
 
 
 @pytest.mark.parametrize(
@@ -246,6 +288,7 @@ def test_real_tei_and_conllu(data, tmp_path):
     for file in (data / "formats").glob("*.xml"):
         shutil.copy(file, tmp_path)
     novels = lsc.read_corpus(tmp_path)
+    assert novels.columns["author"][0].startswith("Carroll, Lewis")
     assert novels.years.tolist() == [1865, 1887]
     assert novels.summary()["tokens"].iloc[0] == pytest.approx(26_391, rel=0.02)  # as its header says
     for file in (data / "formats").glob("*.conllu"):

@@ -12,10 +12,12 @@ import pytest
 from helpers import zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from test_folders import pdf
 from test_formats import FRAME, A, B, conllu, tei, write
 
 import lsc_core as lsc
 from lsc_core.corpus.dates import parse_year
+from lsc_core.corpus.readers.files import zstd
 from lsc_core.notebook.run import Run
 
 ROUNDS = 80
@@ -47,6 +49,11 @@ SOURCES = {
     "bzip2": {"a.csv.bz2": bz2.compress(CSV)},
     "xz": {"a.csv.xz": lzma.compress(CSV)},
     "zip": {"a.zip": zipped({"é/1950.txt": A, "1960.txt.gz": gzip.compress(B.encode(), mtime=0)})},
+    "zstd": {"a.csv.zst": zstd.compress(CSV)},
+    "wrapped": {"a.json": FRAME.to_json(orient="table", indent=1), "b.json": FRAME.to_json()},
+    "metadata": {"a.txt": A, "b.txt": B, "list.csv": "file,date,genre\na.txt,1950-03-02,x\nb.txt,1960,y\n"},
+    "html": {"1950.html": f"<meta charset=utf-8><table><td>{A}</table>", "1960.htm": B},
+    "pdf": {"1950.pdf": pdf("a b"), "1960.pdf": pdf("b a")},
     "text": {"1950.txt": A, "1960.txt": B},
     "conllu": {"1960.conllu": conllu("1\tA\ta", "", "# newdoc id = x", "# date = 1950", "1\tDogs\tdog")},
     "tei": {

@@ -22,7 +22,7 @@ def read(tmp_path):
     "content",
     [
         f"Year;Content\r\n1950;{A}\r\n\r\n;\r\n1960;{B}\r\n",
-        f"\ufeffDATE\tText\n2 March 1950\t{A}\n03/02/1960\t{B}",
+        f"\ufeffDATE\tText\nc. 1950\t{A}\n03/02/1960\t{B}",
         f"Speeches, 1950 to 1960\n\nid,title,text,year\n1,One,{A},1950.0\n2,Two,{B},1960.0\n",
         f'Speeches,,\n,,\ndate,text,\n1950,"{A}",\n1960,"{B}",\n',
         f'date, text\n1950, "{A}"\n1960, "{B}"\n',
@@ -56,7 +56,7 @@ def test_a_cell_may_hold_a_book(read):
     ("content", "message"),
     [
         (f"date,text,body\n1950,{A},{B}\n", "more than one possible text column.*'body'.*--text-column"),
-        (f"date,year,text\n1950,1950,{A}\n", "more than one possible date column.*--date-column"),
+        (f"date,year,text\n1950,1951,{A}\n", "more than one possible date column.*--date-column"),
         (f"name,text\nJo,{A}\n", "no date column. Its columns are: 'name', 'text'"),
         ("", "is empty"),
         (f"date,text\n1950,{A}\n1960,one, two\n", "line 3: there are 3 cells"),
@@ -127,7 +127,7 @@ def test_utf_16_without_a_byte_order_mark(read, content, encoding):
 
 def test_a_fault_far_into_a_file_gets_its_message(read):
     long = (CLEAN + f"1950,{A * 100}\n" * 1000).encode()
-    with pytest.raises(lsc.LscError, match="--encoding"):
+    with pytest.raises(lsc.LscError, match=r"line 1004 has the byte 0xE9\)\. Save it as UTF-8\.$"):
         read(long + b"1960,caf\xe9\n")
     with pytest.raises(lsc.LscError, match="is damaged"):
         read(gzip.compress(long)[:-20], "a.csv.gz")

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from lsc_core._support.errors import LscError, suggestion
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import in_year
+from lsc_core.corpus.dates import Date
 from lsc_core.corpus.readers.files import File
 from lsc_core.corpus.text.tokens import BREAK, NOT_A_WORD, Tokeniser
 
 # fic_1923_4711.txt in COHA; w_fic_1990.txt or wlp_fic_1990.txt in COCA, whose blogs are numbered.
-_MEMBER = re.compile(
-    r"(?:(?:w|text|wlp)_)?(?P<genre>fic|nf|mag|news|acad|spok|tvm|blog|web)_(?P<number>\d+)(?P<id>_\d+)?\.txt"
-)
-_TEXT_START = re.compile(r"(?<!\S)(?:@@|##)\d+(?!\S)")
+# COCA's updates are named the other way round, as 2013_acad.txt, and hold other texts than w_acad_2013.txt.
+_GENRE = "fic|nf|mag|news|acad|spok|tvm|blog|web"
+_MEMBER = re.compile(rf"(?:(?:w|text|wlp)_)?(?:({_GENRE})_(\d+)(_\d+)?|(\d{{4}})_({_GENRE}))\.txt")
+_TEXT_START = re.compile(r"(?<!\S)(?:@@|##)(\d+)(?!\S)")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
 
@@ -46,8 +46,9 @@ def read_coha(
 ) -> Iterator[Document]:
     """The texts of the given genres, or of all. A file that is there in both formats is read once."""
     members: dict[tuple[str, ...], File] = {}
-    for file, match in _members(files).items():
-        members.setdefault(match.groups(), file)
+    for file, key in _members(files).items():
+        members.setdefault(key, file)
+    dropped["files of other kinds, or in a second format"] = len(files) - len(members)
     present = {genre for genre, _, _ in members}
     for genre in set(genres) - present:
         raise LscError(
@@ -60,15 +61,19 @@ def read_coha(
             continue
         with file.binary() as binary:
             text = binary.read().decode("cp1252", errors="replace").replace("\0", "")
-        for part in _TEXT_START.split(_words_of(text) if _is_wlp(text) else text):
+        parts = ["", *_TEXT_START.split(_words_of(text) if _is_wlp(text) else text)]
+        for text_id, part in zip(parts[::2], parts[1::2], strict=True):
             if part.strip():
-                yield Document(in_year(year), part, file.path.name, {"genre": genre})
+                source = f"{file.path.name}, text {text_id}" if text_id else file.path.name
+                yield Document(Date(year) if year else None, part, source, {"genre": genre})
 
 
-def _members(files: list[File]) -> dict[File, re.Match[str]]:
+def _members(files: list[File]) -> dict[File, tuple[str, ...]]:
+    """Each file's genre, its year or number, and what tells it from others that share those."""
     # The database edition has the same names, under db_*, but holds only numbers.
     texts = [file for file in files if not any(part.startswith("db_") for part in file.path.parts)]
-    return {file: match for file in texts if (match := _MEMBER.fullmatch(file.path.name.lower()))}
+    matches = {file: match for file in texts if (match := _MEMBER.fullmatch(file.path.name.lower()))}
+    return {file: m.group(1, 2, 3) if m[1] else (m[5], m[4], "update") for file, m in matches.items()}
 
 
 def _is_wlp(text: str) -> bool:

@@ -1,26 +1,50 @@
-"""Which row of a table is its header, and which columns hold the date, the text and the genre."""
+"""Which row of a table is its header, and which columns hold the date and the text.
+
+A column is chosen on the evidence of its name and its cells together. Two that are as likely are a question.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from lsc_core._support.errors import LscError, located
-from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import is_date, is_short, parse_date, parse_year
+from lsc_core._support.errors import LscError
+from lsc_core.corpus.dates import DateColumn, is_date
 
-Row = tuple[str, list[str]]
-"""Where a row is, for messages, and its cells, without spaces round them."""
+OBJECT = "\0object"
+"""Stands for a cell that holds a JSON object."""
+ASIDE, UNNAMED, LIKELY, PLAIN = range(4)
+"""How strongly a column's name speaks for it."""
 
-SAMPLE_ROWS = 200
-_MAX_EXTRA = 6
-_NAMES = {
-    "date": {"date", "year", "decade", "datetime", "timestamp", "published", "pubdate"},
-    "text": {"text", "content", "body", "fulltext", "transcript"},
-    "title": {"title", "headline", "id", "name", "file", "filename", "url"},
-    "genre": {"genre", "source", "type", "category", "register", "newspaper", "publication"},
-}
-_NOT_ITS_DATE = re.compile(r"(?i)(\b|_)(count|words|tokens|length|size|birth|born|death|died)(\b|_)")
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_DATE = _set(
+    "date year datetime timestamp published pubdate created posted sent written time when yr dt ts yyyymm "
+    "yyyymmdd month day datum jahr année annee año ano anno fecha data år jaar vuosi rok yıl tarih év "
+    "год дата рік 年 年份 日期 日付"
+)
+_FILLER = _set(
+    "at on of utc gmt iso ms unix epoch pub publish publication creation create post tweet article doc "
+    "document speech full raw main plain body text web"
+)
+_OTHER_EVENT = re.compile(
+    r"birth|death|scrap|crawl|retriev|access|modif|updat|download|upload|digiti[sz]|harvest|regist|ingest"
+    r"|\b(born|died|dob|join|add|edited|collect|fetch|import|export|load|index|archiv|captur|founded|delet)"
+    r"|\b(user|author|account|member|retweeted|quoted|parent|last|end|since|per|age|id|no|nr|n|num)\b"
+    r"|\b(count|words|tokens|length|size|title|name|url|link|file|filename|path|zone|views|spent)\b"
+)
+_TEXT = _set("text content body fulltext transcript")
+_LIKELY_TEXT = _TEXT | _set(
+    "speech article tweet message comment selftext post utterance contribution lyrics review abstract story "
+    "paragraph sentence passage document contents txt ocr inhalt texte texto testo tekst текст 正文 本文"
+)
+_NOT_TEXT = _set("id no nr title url link author name type count length lang language file path user")
+_ASIDE = _set("note notes description summary change changes bio subject keywords tags caption")
+_LINK = re.compile(r"\S*(?:://|www\.|\w\.[a-z]{3,4}$)\S*")
+_WORD = re.compile(r"[\u0e00-\u0fff\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]*[^\W\d_]")
 
 
 class Columns(NamedTuple):
@@ -29,15 +53,36 @@ class Columns(NamedTuple):
     date: str | None
     text: str | None
     dated: bool
+    order: str | None = None
+
+
+class NoColumn(LscError):
+    """A table has no column of the kind that was looked for."""
+
+
+class Sample(NamedTuple):
+    """A table's name and header, and each column's first cells that are not blank."""
+
+    name: str
+    header: list[str]
+    cells: list[list[str]]
+
+
+@lru_cache(2**12)
+def words_of(name: str) -> tuple[str, ...]:
+    """The words of a column's name, such as createdAt or user.join_date."""
+    return tuple(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def find_header(rows: Sequence[list[str]], columns: Columns) -> tuple[int, int]:
     """How much the likeliest of these rows looks like a header (0 for not at all), and its place."""
     best = (0, 0)
     for i, (cells, below) in enumerate(zip(rows, [*rows[1:], []], strict=False)):
-        if sum(map(bool, cells)) < 2 or max(map(len, cells)) > 100 or any(map(is_date, cells)):
+        alone = i == 0 and len(words_of("".join(cells))) == 1  # a table may have no column but its text
+        if sum(map(bool, cells)) < 2 - alone or max(map(len, cells)) > 100 or any(map(is_date, cells)):
             continue
-        named = sum(any(_named(kind, cell) for cell in cells) for kind in ("date", "text"))
+        short = [cell for cell in cells if len(words_of(cell)) <= 3]
+        named = sum(any(rank(cell) >= LIKELY for cell in short) for rank in (date_rank, text_rank))
         named += sum(cell in (columns.date, columns.text) for cell in cells)
         heads_dates = len(cells) == len(below) and any(map(is_date, below))
         if (score := 2 * named + heads_dates) > best[0]:
@@ -45,87 +90,129 @@ def find_header(rows: Sequence[list[str]], columns: Columns) -> tuple[int, int]:
     return best
 
 
-def read_rows(name: str, rows: Iterator[Row], columns: Columns) -> Iterator[Document]:
-    """Documents from any table, whose first row is its header."""
-    header = [cell.strip() for cell in next(rows, ("", []))[1]]
-    if not header:
-        raise LscError(f"{name} is empty.")
-    sample = list(islice(rows, SAMPLE_ROWS))
-    filled = [[row[i] for _, row in sample if i < len(row) and row[i]] for i in range(len(header))]
-    text = _column("text", columns.text, header, filled, name)
-    date = _column("date", columns.date, header, filled, name) if columns.dated else None
-    if date is not None and is_date(header[date]):
-        raise LscError(f"{name} has no column names. Add a first row with them, such as date and text.")
-    origin = "" if date is None else f"date from column “{header[date]}”, text from column “{header[text]}”"
-    others = [i for i in range(len(header)) if i not in (text, date) and header[i]]
-    titles = sorted(
-        (i for i in others if _named("title", header[i])), key=lambda i: "title" not in header[i].lower()
-    )
-    groups = [i for i in others if _named("genre", header[i])]
-    groups += [i for i in others if i not in groups and _is_group(filled[i])]
-
-    short, ancient = None, False
-    for where, row in chain(sample, rows):
-        if any(row[len(header) :]):
-            raise LscError(
-                f"{name}, {where}: there are {len(row)} cells under {len(header)} column names. "
-                "Put quotes round a text that holds the separator."
-            )
-        cells = row + [""] * len(header)
-        if cells[: len(header)] == header:  # where files were joined
-            continue
-        value = "" if date is None else cells[date]
-        with located(f"{name}, {where}"):
-            year = parse_year(value)
-        if is_short(value):
-            short = short or f"{name}, {where}: the year {value!r}"
-        elif year is not None and year < 1000:
-            ancient = True
-        source = (cells[titles[0]][:100] if titles else "") or f"{name}, {where}"
-        labels = {header[i]: cells[i][:100] for i in groups[:_MAX_EXTRA]}
-        yield Document(parse_date(value), cells[text], source, labels, origin)
-    # Among years such as -50 or 350, a bare 84 does mean 84.
-    if short and not ancient:
-        raise LscError(f"{short} is ambiguous. Write it in full, as in 1984 or 84 AD.")
+def date_rank(name: str) -> int:
+    """How strongly a name says that its column dates the text."""
+    words = words_of(name)
+    if _OTHER_EVENT.search(" ".join(words)):
+        return ASIDE
+    if not _DATE.isdisjoint(words):
+        # "sitting_day" may be a date, but "day" beside "year" is only a part of one.
+        return PLAIN if (_DATE | _FILLER).issuperset(words) else LIKELY
+    glued = re.search(r"\b(date|year|decade)|(?<!candi)(?<!man)(date|year|datum|jahr)\b", " ".join(words))
+    return LIKELY if glued else UNNAMED
 
 
-def _column(kind: str, given: str | None, header: list[str], filled: list[list[str]], name: str) -> int:
-    """The one column of this kind: as given, or by its name, or else by what it holds."""
+def text_rank(name: str) -> int:
+    """How strongly a name says that its column is the text; less than ASIDE if it cannot be."""
+    words = words_of(name)
+    if not _NOT_TEXT.isdisjoint(words):
+        return ASIDE - 1
+    if not _TEXT.isdisjoint(words) and (_TEXT | _FILLER).issuperset(words):
+        return PLAIN
+    return LIKELY if not _LIKELY_TEXT.isdisjoint(words) else UNNAMED if _ASIDE.isdisjoint(words) else ASIDE
+
+
+def text_column(sample: Sample, given: str | None) -> int:
+    """The column of prose with the most telling name."""
     if given is not None:
-        found = [i for i, cell in enumerate(header) if cell.lower() == str(given).strip().lower()]
-    else:
-        looks = is_date if kind == "date" else _is_text
-        fitting = [i for i, cells in enumerate(filled) if 2 * sum(map(looks, cells)) > len(cells)]
-        if kind == "date":
-            fitting = [i for i in fitting if not _NOT_ITS_DATE.search(header[i])]
-        exact = [i for i, cell in enumerate(header) if cell.lower() in _NAMES[kind]]
-        # "release_date" is a date, but "text_id" is no text.
-        named = [i for i, cell in enumerate(header) if i in exact or (_named(kind, cell) and i in fitting)]
-        found = named or [i for i in fitting if not re.search(r"(?i)(\b|_)(id|no|nr|title)\b", header[i])]
+        return _one("text", _given(sample, given), sample, given)
+    ranks = dict(enumerate(map(text_rank, sample.header)))
+    lengths = {i: _words(sample.cells[i]) for i in ranks if ranks[i] >= ASIDE}
+    prose = [i for i in lengths if _is_prose(sample.cells[i], lengths[i])]
+    best = [i for i in prose if ranks[i] == max(ranks[i] for i in prose)]
+    plain = [i for i in lengths if ranks[i] == PLAIN]
+    worded = [i for i in lengths if lengths[i] and ranks[i] >= LIKELY]
+    if objects := [i for i in plain if OBJECT in sample.cells[i] and not set(best) & set(plain)]:
+        return objects[0]  # reading it then gives the message
+    if not best:
+        best = [i for i in plain if i in worded] or plain or worded
+    elif ranks[best[0]] < PLAIN:
+        # A "body" may be a committee, but a column called "text" is never passed over in silence.
+        sure = [i for i in plain if ranks[best[0]] < LIKELY or words_of(sample.header[i]) == ("text",)]
+        best = [i for i in sure if lengths[i] or not sample.cells[i]] + best
+    elif "text" not in words_of(sample.header[best[0]]):
+        best += [i for i in prose if i not in best and ranks[i] > ASIDE and lengths[i] > 3 * lengths[best[0]]]
+    copies = [i for i in best[1:] if sample.cells[i] == sample.cells[best[0]] != []]
+    return _one("text", [i for i in best if i not in copies], sample)
+
+
+def date_columns(sample: Sample, rows: Sequence[list[str]], given: str | None, text: int | None) -> list[int]:
+    """The column that dates the text, or several that agree."""
+    if given is not None:
+        return [_one("date", _given(sample, given), sample, given)]
+    ranks = {i: date_rank(name) for i, name in enumerate(sample.header) if i != text}
+    found = [i for i in ranks if _holds_dates(sample.header[i], ranks[i], sample.cells[i])]
+    filled = [i for i in found if any(re.search(r"\d", cell) for cell in sample.cells[i])]
+    best = [i for i in found if ranks[i] >= max((ranks[i] for i in filled), default=0)]
+    if len(found) > 1 and not _agree(sample, rows, best):
+        _one("date", best, sample)
+    # A less plain name, such as sitting_date beside year, counts if it only adds the month and the day.
+    finer = [i for i in filled if i not in best and ranks[i] == LIKELY and _agree(sample, rows, [*best, i])]
+    best = sorted(best, key=lambda i: i not in filled) + finer * (len(finer) == 1)
+    return best or [_one("date", [], sample)]
+
+
+def _holds_dates(name: str, rank: int, cells: list[str]) -> bool:
+    if words_of(name) in (("date",), ("year",)) or not cells:
+        return rank == PLAIN and not {"date", "year"}.isdisjoint(words_of(name))
+    dates = [cell for cell in cells if is_date(cell) or re.match(r"\d\d?[-/. ]\w{1,9}[-/. ]\d\d\b", cell)]
+    if rank == UNNAMED:  # a bare number may be a count, and "Budget 1984" is a title
+        dates = [cell for cell in dates if re.search(r"\d\D+\d", cell) and not _is_number_or_code(cell)]
+    numbered = sum(bool(re.search(r"\d", cell)) for cell in cells) if rank == PLAIN else len(cells)
+    return rank > ASIDE and 2 * len(dates) > numbered
+
+
+def _is_number_or_code(cell: str) -> bool:
+    try:
+        date = DateColumn().read(cell)
+    except LscError:
+        return False
+    return not (date and date.month) or bool(re.fullmatch(r"[-\d]*[.,]?\d*(?<!-\d\d)", cell))
+
+
+def _agree(sample: Sample, rows: Sequence[list[str]], found: list[int]) -> bool:
+    readers = {i: DateColumn(None, sample.cells[i]) for i in found}
+    try:
+        dates = [list(filter(None, (readers[i].read(row[i]) for i in found))) for row in rows]
+    except LscError:
+        return len(found) < 2
+    return all(a.agrees(b) for row in dates for a in row for b in row)
+
+
+def _given(sample: Sample, given: str) -> list[int]:
+    """The column of this name, or of one of these names, as for sheets that are headed differently."""
+    for names in ([str(given)], str(given).split(",")):
+        wanted = {name.strip().casefold() for name in names}
+        if found := [i for i, name in enumerate(sample.header) if name.casefold() in wanted]:
+            return found
+    return []
+
+
+def _one(kind: str, found: list[int], sample: Sample, given: str | None = None) -> int:
     if len(found) == 1:
         return found[0]
+    name, header, _ = sample
+    advice = (
+        f"Its columns are: {', '.join(repr(n[:40]) for n in header[:30])}. Choose one with --{kind}-column."
+    )
     if found:
-        problem = (
-            f"more than one possible {kind} column ({', '.join(repr(header[i][:40]) for i in found[:30])})"
-        )
-    else:
-        problem = f"no {kind} column" + (f" named {given!r}" if given is not None else "")
-    listed = ", ".join(repr(cell[:40]) for cell in header[:30])
-    if not found and given is None and name.lower().endswith((".txt", ".md")):
-        raise LscError(f"{name} has {problem}. Put plain texts in a folder, with a year in each one's name.")
-    raise LscError(f"{name} has {problem}. Its columns are: {listed}. Choose one with --{kind}-column.")
+        names = ", ".join(repr(header[i][:40]) for i in found[:30])
+        raise LscError(f"{name} has more than one possible {kind} column ({names}). {advice}")
+    if given is None and name.lower().endswith((".txt", ".md")):
+        advice = "Put plain texts in a folder, with a year in each one's name."
+    raise NoColumn(f"{name} has no {kind} column{f' named {given!r}' * (given is not None)}. {advice}")
 
 
-def _named(kind: str, cell: str) -> bool:
-    words = re.findall(r"[a-z]+", cell.lower())
-    return len(words) <= 3 and not _NAMES[kind].isdisjoint(words)
+def _words(cells: list[str]) -> float:
+    """The mean number of words in a cell, without links and numbers."""
+    starts = (" ".join(w for w in cell[:1000].split() if not _LINK.fullmatch(w[:300])) for cell in cells)
+    return sum(len(_WORD.findall(start)) for start in starts) / max(len(cells), 1)
 
 
-def _is_text(cell: str) -> bool:
-    return len(cell[:1000].split()) >= 5 and not is_date(cell)
-
-
-def _is_group(cells: list[str]) -> bool:
-    """Whether a column holds a few labels, each used many times."""
-    labels = set(cells)
-    return 0 < 2 * len(labels) <= len(cells) and all(re.search(r"[^\W\d]", label) for label in labels)
+def _is_prose(cells: list[str], words: float) -> bool:
+    """Whether cells are sentences. Names have capitals, and labels come again and again."""
+    starts = [word for cell in cells for word in cell[:300].split()]
+    if words >= 30 or words < 4.5:
+        return words >= 30
+    varied = 2 * len(set(cells)) > len(cells) and 2 * sum(map(is_date, cells)) <= len(cells)
+    return varied and 2 * sum(map(str.istitle, starts)) < len(starts)

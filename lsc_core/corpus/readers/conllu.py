@@ -1,18 +1,20 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import NamedTuple
 
 from lsc_core._support.errors import LscError, located
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import in_year, parse_year
+from lsc_core.corpus.dates import Date, DateColumn
 from lsc_core.corpus.readers.files import File
+from lsc_core.corpus.readers.rows import MAX_LABEL
 from lsc_core.corpus.text.written import READ_AS
 
 _NEW = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*)|\s*$)")
 _DATE = re.compile(r"#\s*(?:newdoc\s+|meta::)?(?:date|year|datecreated)\s*=(.*)", re.IGNORECASE)
+_LABEL = re.compile(r"#\s*(?:(?:meta::|newdoc\s+)(?!id\b)(\w+)|(genre|author|title))\s*=(.*)")
 _SEAM = re.compile(r"(?<=\w)[#_=+](?=[^\W\d])")  # treebanks mark the parts of a compound's lemma
 
 
@@ -52,27 +54,27 @@ def sentences(file: File, encoding: str) -> Iterator[Sentence]:
                     sentence.tokens.append(Token(*fields[:3], *fields[6:8]))
 
 
-def read_conllu(
-    file: File, encoding: str, lemmas: bool, named_year: Callable[[], int | None]
-) -> Iterator[Document]:
-    """A document for each `# newdoc` or change of `# date =`. Without a date, the file's name gives it."""
-    year, title, number = None, "", 0
+def read_conllu(file: File, encoding: str, lemmas: bool, dates: DateColumn) -> Iterator[Document]:
+    """A document for each `# newdoc`, or change of `# date =` or of a label such as `# genre =`."""
+    date, title, number, labels = None, "", 0, dict[str, str]()
 
-    def document_of(sentence: Sentence) -> tuple[int | None, str, int]:
-        nonlocal year, title, number
+    def document_of(sentence: Sentence) -> tuple[Date | None, str, int, dict[str, str]]:
+        nonlocal date, title, number, labels
         for new in filter(None, (_NEW.match(comment) for _, comment in sentence.comments)):
-            year, title, number = None, new[1] or "", number + 1
+            date, title, number, labels = None, new[1] or "", number + 1, {}
+        stated = []
         for line, comment in sentence.comments:
-            if date := _DATE.match(comment):
+            if match := _DATE.match(comment):
                 with located(f"{file.path}, line {line}"):
-                    year = parse_year(date[1])
-        return year, title, number
+                    stated.append(dates.read(match[1].strip()))
+                date = max(filter(None, stated), key=lambda date: date.exactness, default=None)
+            elif (match := _LABEL.match(comment)) and len(match[3]) <= MAX_LABEL:
+                labels = labels | {match[1] or match[2]: match[3].strip()}
+        return date, title, number, labels
 
-    for (stated, name, _), group in groupby(sentences(file, encoding), document_of):
+    for (when, name, _, known), group in groupby(sentences(file, encoding), document_of):
         text = "\n".join(" ".join(_piece(token, lemmas) for token in sentence.tokens) for sentence in group)
-        yield Document(
-            in_year(named_year() if stated is None else stated), text, f"{file.path} {name}".strip()
-        )
+        yield Document(when, text, f"{file.path} {name}".strip(), known, "a comment")
 
 
 def _piece(token: Token, lemmas: bool) -> str:

@@ -1,14 +1,16 @@
 """The files in a folder or zip, opened alike whether or not they are compressed."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
@@ -16,12 +18,27 @@ from typing import IO, Any, NamedTuple
 from lsc_core._support.errors import LscError
 from lsc_core._support.files import MANIFEST
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 FREE_BYTES = 256 * 2**20
 MAX_RATIO = 100
 """A source may unpack to FREE_BYTES plus this many times its size on disk."""
+LINE_BYTES = 64
+"""What a line of text counts for besides its bytes, as even a blank one takes time."""
 
 _COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, NotImplementedError)
+# The dumps of Reddit are packed with zstd's largest window.
+_COMPRESSED[".zst"] = partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31})
+_DAMAGE: tuple[type[Exception], ...] = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError)
+_DAMAGE += (zstd.ZstdError, EOFError, NotImplementedError)
+_BLOCK = 2**16
+
+
+class NotText(LscError):
+    """A file is not in the encoding that it was read in. Which advice is safe depends on the other files."""
 
 
 class Allowance:
@@ -45,6 +62,12 @@ class File(NamedTuple):
         path = PurePosixPath(self.path.name.lower())
         return PurePosixPath(path.stem if path.suffix in _COMPRESSED else path).suffix
 
+    @property
+    def stem(self) -> PurePosixPath:
+        """The path without the suffixes of its format and its compression."""
+        path = self.path.with_suffix("") if self.path.suffix.lower() in _COMPRESSED else self.path
+        return path.with_suffix("")
+
     def spend(self, size: int) -> None:
         """Count bytes that are unpacked from this file, and refuse too many."""
         self.allowance.left -= size
@@ -61,23 +84,47 @@ class File(NamedTuple):
             raw = self.raw()
         with plain_errors(self.path), raw:
             unpack = _COMPRESSED.get(self.path.suffix.lower())
-            yield io.BufferedReader(_Metered(unpack(raw), self.spend), 2**16) if unpack else raw
+            yield _metered(unpack(raw), lambda data: self.spend(len(data))) if unpack else raw
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """Open the file for a library that jumps about in it."""
+        with self.binary() as binary:
+            yield binary if binary.seekable() else io.BytesIO(binary.read())
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[IO[str]]:
         """Open the file as text."""
+        name = encoding.removesuffix("-sig")
         try:
-            with self.binary() as binary, io.TextIOWrapper(binary, encoding) as text:
+            with self.binary() as binary:
+                lines = _metered(binary, lambda data: self.spend(LINE_BYTES * data.count(b"\n")))
                 # UTF-16 without a byte order mark decodes without error, as letters between NULs.
-                start = binary.peek(1000)[:1000].decode(encoding, "ignore")
+                start = lines.peek()[:1000].decode(encoding, "ignore")
                 if start.count("\0") > 1 + len(start) // 20:
                     raise UnicodeError
-                yield text
+                # So does UTF-8 as cp1252, with two false letters for each accented one.
+                if not name.startswith("utf") and is_utf8(lines.peek()):
+                    raise LscError(
+                        f"{self.path} is UTF-8, not {name}. Save all as UTF-8 and drop --encoding."
+                    )
+                with io.TextIOWrapper(lines, encoding) as text:
+                    yield text
         except UnicodeError as error:
-            raise LscError(
-                f"{self.path} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or name its "
-                "encoding, as in --encoding cp1252 (Excel's plain CSV) or --encoding utf-16-le."
-            ) from error
+            where = self._bad_byte(encoding)
+            raise NotText(f"{self.path} is not {name} text{where}. Save it as UTF-8.") from error
+
+    def _bad_byte(self, encoding: str) -> str:
+        decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+        with self.binary() as binary, suppress(UnicodeError):
+            try:
+                while block := binary.read(_BLOCK):
+                    line += decoder.decode(block).count("\n")
+                decoder.decode(b"", final=True)
+            except UnicodeDecodeError as error:
+                line += error.object[: error.start].count(b"\n")
+                return f" (line {line} has the byte 0x{error.object[error.start]:02X})"
+        return ""
 
     def archive(self, binary: IO[bytes]) -> zipfile.ZipFile:
         """The open file as a zip, if it is safe to unpack."""
@@ -92,17 +139,46 @@ class File(NamedTuple):
 
 
 class _Metered(io.RawIOBase):
-    """A stream that reports how much is read from it."""
+    """A stream that shows what is read from it to `spend`."""
 
-    def __init__(self, stream: Any, spend: Callable[[int], None]) -> None:
+    def __init__(self, stream: Any, spend: Callable[[bytes], None]) -> None:
         self.stream, self.spend = stream, spend
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        self.spend(size := self.stream.readinto(buffer))
-        return size
+        self.spend(data := self.stream.read(len(buffer)))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _metered(stream: Any, spend: Callable[[bytes], None]) -> io.BufferedReader:
+    return io.BufferedReader(_Metered(stream, spend), _BLOCK)
+
+
+def is_utf8(start: bytes) -> bool:
+    """Whether a file's first bytes hold characters beyond ASCII, and are UTF-8."""
+    with suppress(UnicodeError):
+        return not codecs.getincrementaldecoder("utf-8")().decode(start).isascii()
+    return False
+
+
+def with_advice(error: NotText, files: list[File]) -> LscError:
+    """The error, with the advice to name an encoding unless that would spoil the rest of the corpus."""
+    wide = set()
+    for file in files:
+        with suppress(LscError), file.binary() as binary:
+            start = binary.read(2**22)
+            valid = start.decode("utf-8", "ignore").encode()
+            wide.add(b"\0" in start[:1000])  # UTF-16
+            # Other encodings make a valid character now and then, but seldom most of the time.
+            if len(wide) > 1 or len(valid) - len(valid.decode("ascii", "ignore")) > len(start) - len(valid):
+                return error
+    return LscError(
+        f"{str(error)[:-1]}, or name its encoding, as in --encoding cp1252 (Excel's plain CSV) or "
+        "--encoding utf-16-le."
+    )
 
 
 def on_disk(top: Path) -> list[File]:

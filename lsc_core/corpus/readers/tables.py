@@ -1,133 +1,137 @@
-"""Tables in any format, as documents."""
+"""Files of tables: separated text, JSON, Parquet and workbooks."""
 
 import csv
 import io
-import json
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice, tee
 from typing import IO, Any
 
 import numpy as np
-import pandas as pd
 
 from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import is_date
-from lsc_core.corpus.readers.columns import SAMPLE_ROWS, Columns, Row, find_header, read_rows
-from lsc_core.corpus.readers.files import File, plain_errors, printable
+from lsc_core.corpus.dates import is_date, parse_date
+from lsc_core.corpus.readers.columns import ASIDE, Columns, NoColumn, find_header, text_column, text_rank
+from lsc_core.corpus.readers.files import File, plain_errors
+from lsc_core.corpus.readers.records import JSON_START, json_records, numbered, table_of
+from lsc_core.corpus.readers.rows import Context, Place, Row, Table, read_rows
 
 TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
 _TOP = 50  # rows in which to look for the header
 
 
-def read_table(file: File, encoding: str, columns: Columns, dropped: Counter[str]) -> Iterator[Document]:
+def read_table(file: File, context: Context, place: Place) -> Iterator[Document]:
     """A document for each row of the file's table, or of a workbook's tables."""
+    with tables_in(file, context) as tables:
+        if len(tables) == 1:
+            yield from read_rows(next(iter(tables.values())), context, place)
+        else:
+            yield from _read_sheets(tables, context, place)
+
+
+@contextmanager
+def tables_in(file: File, context: Context) -> Iterator[dict[str, Table]]:
+    """Open the file's one table, or a workbook's sheets by their titles."""
     name = str(file.path)
     if file.suffix in (".xlsx", ".parquet"):
         # Both libraries raise errors of any kind for a damaged file.
-        with file.binary() as stream, plain_errors(name, Exception):
-            binary = stream if stream.seekable() else io.BytesIO(stream.read())
+        with file.seekable() as binary, plain_errors(name, Exception):
             if file.suffix == ".xlsx":
-                yield from _read_sheets(file, binary, columns, dropped)
+                yield _sheets(file, binary, context.columns) or {"": Table(name, [], iter([]))}
             else:
-                yield from read_records(_parquet(file, binary), columns, name)
+                yield {"": table_of(_parquet(file, binary), name)}
     else:
-        with file.text(encoding) as text:
-            if "json" in file.suffix:
-                yield from read_records(_json(text, name), columns, name)
-            else:
-                yield from read_rows(name, _csv(text, name, columns), columns)
+        is_json = "json" in file.suffix or holds_json(file)
+        with file.text(context.encoding) as text:
+            yield {
+                "": table_of(json_records(text, name), name) if is_json else _csv(text, name, context.columns)
+            }
 
 
-def read_records(source: pd.DataFrame | Iterable[Any], columns: Columns, name: str) -> Iterator[Document]:
-    """Documents from a DataFrame, or from any iterable of dicts or of (date, text) pairs."""
-    if isinstance(source, pd.DataFrame):
-        if isinstance(source.index, pd.DatetimeIndex) or any(source.index.names):
-            source = source.reset_index(allow_duplicates=True)
-        header, rows = list(source.columns), source.itertuples(index=False, name=None)
-    else:
-        records = map(_as_dict, source)
-        sample = list(islice(records, SAMPLE_ROWS))
-        header = list(dict.fromkeys(chain(*sample)))
-        rows = (map(record.get, header) for record in chain(sample, records))
-    return read_rows(name, chain([("", [printable(str(cell)) for cell in header])], _numbered(rows)), columns)
+def holds_json(file: File) -> bool:
+    """Whether a file begins as JSON records do, whatever its name."""
+    with file.binary() as binary:
+        return bool(JSON_START.match(binary.read(1000).decode("utf-8-sig", "ignore")))
 
 
-def _as_dict(record: Any) -> Mapping[str, Any]:
-    if isinstance(record, Mapping):
-        return record
-    if hasattr(record, "_asdict"):
-        return record._asdict()
-    if isinstance(record, tuple | list) and len(record) == 2:
-        return {"date": record[0], "text": record[1]}
-    raise LscError(f"Each document must be a dict or a (date, text) pair, not {str(record)[:40]!r}.")
-
-
-def _numbered(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
-    """The rows that are not blank, with their cells as strings."""
-    for number, row in enumerate(rows, 1):
-        if any(cells := [_string(cell).strip() for cell in row]):
-            yield f"row {number}", cells
-
-
-def _string(cell: Any) -> str:
-    """A list of words becomes a text, and a list of such lists, lines."""
-    if isinstance(cell, str):
-        return printable(cell)
-    if isinstance(cell, list | tuple | np.ndarray):
-        return ("\n" if len(cell) and not isinstance(cell[0], str) else " ").join(map(_string, cell))
-    if isinstance(cell, bytes):
-        raise LscError("A cell holds bytes. Decode it to text first.")
-    return "" if cell is None or pd.isna(cell) is True else str(cell)
-
-
-def _csv(text: IO[str], name: str, columns: Columns) -> Iterator[Row]:
-    """The rows from the header on, by the separator that gives the likeliest header."""
+def _csv(text: IO[str], name: str, columns: Columns) -> Table:
+    """The table from its header on, by the separator that gives the likeliest header."""
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole book
     start = text.read(2**20) + text.readline()
     headers = {}
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(start), delimiter=delimiter, skipinitialspace=True)
-        top = [cells for row in islice(reader, _TOP) if any(cells := [cell.strip() for cell in row])]
+        top = list(islice((cells for row in reader if any(cells := [cell.strip() for cell in row])), _TOP))
         score, place = find_header(top, columns)
-        headers[delimiter] = score, place, len(top[place]) if top else 0
+        headers[delimiter] = (score, len(top[place]) if top else 0), place, top[place + 1 :]
     delimiter = max(headers, key=lambda delimiter: headers[delimiter][0])
-    _, place, width = headers[delimiter]
-    return islice(_csv_rows(chain(io.StringIO(start), text), delimiter, width, name), place, None)
+    (_, width), place, below = headers[delimiter]
+    lines = chain(io.StringIO(start), text)
+    rows = (
+        _csv_rows(lines, delimiter, name) if delimiter in ",;" else _tsv_rows(lines, delimiter, width, name)
+    )
+    header = next(islice(rows, place, None), (0, []))[1]
+    # R's write.table gives the rows' numbers no heading.
+    if below and all(
+        len(row) == width + 1 and row[-1] and row[0] == str(i) for i, row in enumerate(below, 1)
+    ):
+        header.insert(0, "")
+    return Table(name, header, rows, "line")
 
 
-def _csv_rows(lines: Iterator[str], delimiter: str, width: int, name: str) -> Iterator[Row]:
+def _csv_rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[Row]:
+    number = 1
+    for line in lines:
+        more = 0
+        if '"' in line:
+            # Strict, because a stray quote would otherwise swallow the following rows in silence.
+            reader = csv.reader(chain([line], lines), delimiter=delimiter, strict=True, skipinitialspace=True)
+            try:
+                row, more = next(reader), reader.line_num - 1
+            except csv.Error:
+                raise _quote_error(name, number) from None
+        else:
+            row = line.split(delimiter)
+        if any(cells := list(map(str.strip, row))):
+            yield number, cells
+        number += 1 + more
+
+
+def _tsv_rows(lines: Iterator[str], delimiter: str, width: int, name: str) -> Iterator[Row]:
     number = 1
     while line := next(lines, ""):
-        row, where = line.split(delimiter), f"line {number}"
+        row, more = line.split(delimiter), 0
         if '"' in line:
             lines, *copies = tee(lines, 3)
             row, more = _quoted_row(line, delimiter, width, copies.pop(), copies.pop())
             if not row:
-                raise LscError(
-                    f"{name}, {where}: a quotation mark is not closed or not doubled. Put the whole cell "
-                    'in quotes and write each quote inside it as "".'
-                )
-            number += len(list(islice(lines, more)))
-        if any(cells := [cell.strip() for cell in row]):
-            yield where, cells
-        number += 1
+                raise _quote_error(name, number)
+            list(islice(lines, more))
+        if any(cells := list(map(str.strip, row))):
+            yield number, cells
+        number += 1 + more
+
+
+def _quote_error(name: str, line: int) -> LscError:
+    return LscError(
+        f"{name}, line {line}: a quotation mark is not closed or not doubled. Put the whole cell "
+        'in quotes and write each quote inside it as "".'
+    )
 
 
 def _quoted_row(
     line: str, delimiter: str, width: int, following: Iterator[str], again: Iterator[str]
 ) -> tuple[list[str], int]:
     """The cells of a line with a quotation mark (none if it is faulty), and how many more lines they take."""
-    # Strict, because a stray quote would otherwise swallow the following rows in silence.
     reader = csv.reader(chain([line], following), delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         cells = next(reader)
     except csv.Error:
         cells = []
     # Files with tabs or bars often have no quoting. The mark is then only text, and each line is a row.
-    if delimiter in "\t|" and len(plain := line.split(delimiter)) == width:
+    if len(plain := line.split(delimiter)) == width:
         below = islice(again, reader.line_num + (-1 if cells else 1))
         rows = [other.split(delimiter) for other in below if other.strip()]
         if all(len(row) > 1 for row in rows) and (
@@ -140,24 +144,6 @@ def _quoted_row(
 def _shape(row: list[str]) -> list[bool]:
     """What tells a row from an indented or numbered line within a text."""
     return [bool(row[0].strip()), *map(is_date, row)]
-
-
-def _json(text: IO[str], name: str) -> Iterator[Any]:
-    """An object to a line, or one array of objects."""
-    for number, line in enumerate(text, 1):
-        if not line.strip():
-            continue
-        is_array = line.lstrip().startswith("[")
-        source = line + text.read() if is_array else line
-        try:
-            value = json.loads(source)
-        except (ValueError, RecursionError) as error:
-            number += getattr(error, "lineno", 1) - 1 if is_array else 0
-            raise LscError(
-                f"{name}, line {number}: expected one JSON object to a line, or one array of them "
-                f"({getattr(error, 'msg', error)})."
-            ) from error
-        yield from value if is_array else [value]
 
 
 def _parquet(file: File, binary: IO[bytes]) -> Iterator[dict[str, Any]]:
@@ -174,10 +160,7 @@ def _parquet(file: File, binary: IO[bytes]) -> Iterator[dict[str, Any]]:
         yield from batch.to_pylist()
 
 
-def _read_sheets(
-    file: File, binary: IO[bytes], columns: Columns, dropped: Counter[str]
-) -> Iterator[Document]:
-    """Every sheet whose header is as convincing as the best one's."""
+def _sheets(file: File, binary: IO[bytes], columns: Columns) -> dict[str, Table]:
     import openpyxl
 
     def values(sheet: Any) -> Iterator[tuple[Any, ...]]:
@@ -187,21 +170,45 @@ def _read_sheets(
             file.spend(100 + sum(len(cell) if isinstance(cell, str) else 1 for cell in row))
             yield row
 
+    def table(title: str, top: list[Row], rest: Iterator[Row]) -> Table:
+        width = max(len(row) for _, row in top)
+        place = find_header([row + [""] * (width - len(row)) for _, row in top], columns)[1]
+        header = top[place][1]
+        # Cells cannot spill over as in a CSV file, so anything beside the table is only a note.
+        rows = ((number, row[: len(header)]) for number, row in chain(top[place + 1 :], rest))
+        return Table(f"{file.path}, sheet {title}", header, rows)
+
     file.archive(binary)  # a workbook is a zip
     with warnings.catch_warnings(action="ignore"):  # about styles and other things that we do not read
         workbook = openpyxl.load_workbook(binary, read_only=True, data_only=True)
-    sheets = []
-    for sheet in workbook.worksheets:
-        rows = _numbered(values(sheet))
-        if top := list(islice(rows, _TOP)):
-            width = max(len(row) for _, row in top)
-            score, place = find_header([row + [""] * (width - len(row)) for _, row in top], columns)
-            sheets.append((score, sheet.title, len(top[place][1]), chain(top[place:], rows)))
-    best = max((score for score, *_ in sheets), default=0)
-    for score, title, width, table in sheets:
-        if score < best:
-            dropped["sheets without the table"] += 1
+    sheets = {sheet.title: numbered(values(sheet)) for sheet in workbook.worksheets}
+    return {
+        title: table(title, top, rows) for title, rows in sheets.items() if (top := list(islice(rows, _TOP)))
+    }
+
+
+def _read_sheets(sheets: dict[str, Table], context: Context, place: Place) -> Iterator[Document]:
+    """Every sheet that has texts and dates. Beside such a sheet, one of notes is no table of texts."""
+    found, errors = {}, []
+    for title, table in sheets.items():
+        table, sample, _ = table.sampled()
+        own = place._replace(labels={**place.labels, "sheet": title})
+        if is_date(title):
+            own = place._replace(date=lambda title=title: (parse_date(title), "the sheet's name"))  # type: ignore[misc]
+        documents = read_rows(table, context, own)
+        try:
+            rank = text_rank(table.header[text_column(sample, context.columns.text)])
+            found[title] = (
+                rank > ASIDE or bool(context.columns.text),
+                chain(list(islice(documents, 1)), documents),
+            )
+        except NoColumn as error:
+            errors.append((len(sample.cells[0]), error))
+    if not found:
+        raise max(errors, key=lambda error: error[0])[1]
+    best = max(rank for rank, _ in found.values())
+    for title in sheets:
+        if title in found and found[title][0] == best:
+            yield from found[title][1]
         else:
-            # Cells cannot spill over as in a CSV file, so anything beside the table is only a note.
-            cropped = ((where, row[:width]) for where, row in table)
-            yield from read_rows(f"{file.path}, sheet {title}", cropped, columns)
+            context.dropped["sheets without the table"] += 1
