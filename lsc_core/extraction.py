@@ -21,9 +21,12 @@ _BATCH = 4_000_000  # pairs that a thread counts at a time
 _AHEAD = 16  # how many turns of a loop it takes for memory to answer
 
 
-def tag(word: str, period: int | str) -> str:
-    """The name of a target's row in one period, such as tape_1990."""
-    return f"{word}_{period}"
+def tag(word: str, period: int | str, corpus: Corpus) -> str:
+    """The name of a target's row in one period: tape_1990, or tape_1990* if the corpus has such a word."""
+    name = f"{word}_{period}"
+    while name in corpus.index:
+        name += "*"
+    return name
 
 
 class Pairs:
@@ -52,12 +55,12 @@ class Pairs:
         """The word behind each row."""
         self.uses = np.concatenate([self.context_uses[plain], counts[tagged, periods]])
         """The number of tokens behind each row."""
-        names = [tag(corpus.vocabulary[w], corpus.periods[p]) for w, p in zip(tagged, periods, strict=True)]
+        names = [
+            tag(corpus.vocabulary[w], corpus.periods[p], corpus) for w, p in zip(tagged, periods, strict=True)
+        ]
         self.words = (*(corpus.vocabulary[w] for w in plain), *names)
         """The name of each row."""
 
-        for name in corpus.index.keys() & names:
-            raise LscError(f"{name!r} is both a token of the corpus and the name of a target's period.")
         if not any(len(self.chunk(sentences)[0]) for sentences in self.split(self.in_order(), 10_000)):
             raise LscError(
                 f"{corpus.name} has no training pairs from {corpus.periods[0]}: none of its "

@@ -149,7 +149,7 @@ class ReferencedFit(Fit):
 
     def _vectors(self, words: list[str], a: Period, b: Period) -> tuple[Matrix, Matrix]:
         space = self.space(a)
-        rows_a, rows_b = (space.rows(tag(word, period) for word in words) for period in (a, b))
+        rows_a, rows_b = (space.rows(tag(word, period, self.corpus) for word in words) for period in (a, b))
         return space.vectors[rows_a], space.vectors[rows_b]
 
     def _neighbours(self, word: str, period: Period, n: int) -> pd.Series:
@@ -162,9 +162,9 @@ class ReferencedFit(Fit):
         among = space.uses >= self.min_uses
         for other in set(self.corpus.periods) - {period}:
             present = self.uses.index[self.uses[other] > 0].tolist()
-            among[space.rows(tag(target, other) for target in present if target != word)] = False
-        nearest = space.neighbours(tag(word, period), n, among)
-        plain = {tag(target, period): target for target in self.targets}
+            among[space.rows(tag(target, other, self.corpus) for target in present if target != word)] = False
+        nearest = space.neighbours(tag(word, period, self.corpus), n, among)
+        plain = {tag(target, period, self.corpus): target for target in self.targets}
         return nearest.rename(lambda name: plain.get(name, name)).rename(word)
 
 

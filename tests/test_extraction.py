@@ -75,6 +75,7 @@ def test_no_pairs_is_an_error_before_training():
         lsc.Aligned(lsc.SGNS()).fit(corpus_of((1950, "aa bb"), (1960, "aa. bb.")), ["aa"])
 
 
-def test_a_tag_may_not_be_a_token():
-    with pytest.raises(lsc.LscError, match="'a_1950' is both"):
-        lsc.Pairs(corpus_of((1950, "a a_1950"), (1960, "a b"), tokenised=True), 5, ["a"])
+def test_a_tag_differs_from_every_token():
+    assert (
+        "a_1950*" in lsc.Pairs(corpus_of((1950, "a a_1950"), (1960, "a b"), tokenised=True), 5, ["a"]).words
+    )

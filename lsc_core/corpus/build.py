@@ -93,7 +93,7 @@ def build_corpus(
     if steps & {"copies", "passages"}:
         found = repeats.find_repeats(tokens, len(words), places[kept], steps)
         shown = repeats.listed(found, tokens, text, [shelf.sources[i] for i in kept])
-        dropped["near copies within a period"] = int(found.copies.sum())
+        dropped["near copies"] = int(found.copies.sum())
         dropped["tokens of repeated passages"] = int(np.diff(found.cuts).sum())
         if shown:
             del tokens  # or two would be in memory at once

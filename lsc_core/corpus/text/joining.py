@@ -17,8 +17,8 @@ Terms = dict[tuple[int, ...], int]
 
 MIN_ASSOCIATION = 0.5
 """The normalised pointwise mutual information (Bouma 2009) from which a pair is a term."""
-GRAMMATICAL = 100
-"""The commonest words are in a term only if that is most of their use, as *united* is in *united states*."""
+GRAMMATICAL = 1 / 400
+"""A word with this share of the text is in a term only if that is most of its use, as in *united states*."""
 
 
 def readings(term: str, tokeniser: Tokeniser) -> list[list[str]]:
@@ -117,8 +117,7 @@ def _pairs(corpus: Tokens, pauses: np.ndarray, words: int, least: int) -> list[l
     together, both = np.bincount(inverse, np.concatenate(uses)), np.column_stack(np.divmod(pairs, words))
     share, shares = together / len(tokens), counts[both] / len(tokens)
     associated = np.log(share / shares.prod(axis=1)) >= -MIN_ASSOCIATION * np.log(share)
-    free = counts[both] < np.sort(counts)[-GRAMMATICAL:][0]
-    bound = (free | (2 * together[:, None] > counts[both])).all(axis=1)
+    bound = ((shares < GRAMMATICAL) | (2 * together[:, None] > counts[both])).all(axis=1)
     return both[(together >= least) & associated & bound & (both[:, 0] != both[:, 1])].tolist()
 
 

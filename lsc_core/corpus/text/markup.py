@@ -6,13 +6,15 @@ from html.entities import html5
 
 import regex
 
+from lsc_core.corpus.text.scripts import GLUE
+
 _NAME = r"[a-zA-Z][\w:-]*+"
 _VALUE = r"""(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+)"""
 # A tag with attributes gives one of them a value, so that "a<b and c>d" stays text.
-_TAG = rf"</?({_NAME})(?:(?:\s++{_NAME}(?!\s*=))*+\s++{_NAME}\s*=(?:[^<>=]++|=\s*+{_VALUE}|=)*+)?\s*+/?>"
+_TAG = rf"</?(?P<tag>{_NAME})(?:(?=(?:\s++{_NAME})++\s*+=)(?:[^<>=]++|=\s*+{_VALUE})*+)?\s*+/?>"
 # Each stops at the next opening, so that many without a closing are not read again and again.
 _HIDDEN = r"<(?P<code>script|style)\b(?:[^<]++|<(?!/?(?P=code)))*+</(?P=code)\s*>|<!--(?:(?!<!--).)*?-->"
-_HTML = re.compile(rf"{_TAG}|{_HIDDEN}|<!\[CDATA\[|<[!?][a-z][^<>]*+>", re.IGNORECASE | re.DOTALL)
+_HTML = re.compile(rf"{_HIDDEN}|{_TAG}|<!\[CDATA\[|<[!?][a-z][^<>]*+>", re.IGNORECASE | re.DOTALL)
 _LINE_BREAK = re.compile(r"<br\s*/?>[^\S\n]*\n", re.IGNORECASE)
 _INLINE = "a abbr b big code del em font hi i ins mark s small span strong sub sup tt u wbr"
 _BLOCK = "article blockquote dd div dt footer h1 h2 h3 h4 h5 h6 header hr li nav p pre section td th title tr"
@@ -23,7 +25,7 @@ _BBCODE = re.compile(r"\[/?(?:[bius]|url|img|quote|code|colou?r|size|font|list)(
 _WIKI = re.compile(r"\{\{[^{}]*+\}\}|\[\[[^\[\]|]*+\|")
 _NESTING = 3
 
-_REST = r"""(?:[^\s\x00-\x1f<>"“”]*[\w/=#])?"""
+_REST = rf"""(?:[^\s\x00-\x1f{GLUE}<>"“”]*[\w/=#])?"""
 _HOST = r"(?:[a-zA-Z\d-]++\.){1,6}"
 _LINK = regex.compile(
     rf"(?i:(?:https?|ftp)://|\bwww\.(?=\w)|\bmailto:|\bdoi:(?=\d)){_REST}|(?<=\]\()[/#]{_REST}"
@@ -31,7 +33,7 @@ _LINK = regex.compile(
     rf"|(?<![\w.-]){_HOST}(?:(?:com|org|net|gov|edu|(?<=\.(?:co|ac|com|org|net|gov|edu)\.)[a-z]{{2}})\b"
     rf"(?:/{_REST})?|[a-z]{{2,4}}/(?=\w){_REST})"
 )
-_CONTROL = re.compile(r"[\x00-\x02\x04-\x08\x0e-\x1b\x7f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 
 
 def without_markup(text: str) -> tuple[str, int]:
@@ -68,7 +70,7 @@ def remove_links(pieces: list[str]) -> list[int]:
 
 
 def _shown(tag: re.Match[str]) -> str:
-    return _READ_AS.get((tag[1] or "").lower(), " ")
+    return _READ_AS.get((tag["tag"] or "").lower(), " ")
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -23,7 +23,8 @@ INSIDE = 25
 LONG = 60
 """From this length, a second occurrence within a period is a reprint."""
 MANY = 5
-"""A shorter passage is boilerplate if the corpus has it this many times."""
+"""A shorter passage, or one in another period, is boilerplate if the corpus has it this many times."""
+MOST = 0.8
 SHOWN = 100
 
 
@@ -51,18 +52,20 @@ def find_repeats(corpus: Tokens, words: int, places: np.ndarray, steps: set[str]
     periods = np.searchsorted(places, np.arange(places[-1] + 2))
     within = [matches(tokens, sentences, starts[a : b + 1], SHORT) for a, b in pairwise(periods)]
     again = longer(np.concatenate(within), SHORT)[:, :2]
-    is_copy = _covered(again, starts)
-    cuts = again[:0]
-    if "passages" in steps:
-        everywhere = longer(matches(tokens, sentences, starts, SHORT), SHORT)
-        room = np.empty((len(tokens) // SHORT, 2), np.int64)
-        common = _trimmed(room[: _common(everywhere, np.zeros(len(tokens), np.uint8), room)], sentences)
-        apart = np.isin(common, sentences).all(axis=1) | np.isin(common, starts).any(axis=1)
-        common = longer(common, np.where(apart, SHORT, INSIDE))
-        cuts = _merged(np.concatenate([longer(_trimmed(again, sentences), LONG), common]))
-        # A whole document is a matter of copies, of which each period keeps one.
-        cuts = cuts[~(is_copy | _covered(cuts, starts))[_documents(cuts, starts)]]
-    return Repeats(is_copy & ("copies" in steps), cuts)
+    everywhere = longer(matches(tokens, sentences, starts, SHORT), SHORT)
+    room = np.empty((len(tokens) // SHORT, 2), np.int64)
+    common = _trimmed(room[: _common(everywhere, np.zeros(len(tokens), np.uint8), room)], sentences)
+    apart = _among(common, sentences).all(axis=1) | _among(common, starts).any(axis=1)
+    common = longer(common, np.where(apart, SHORT, INSIDE))
+    cuts = _merged(np.concatenate([longer(_trimmed(again, sentences), LONG), common]))
+
+    within_period, emptied = _covered(again, starts), _covered(cuts, starts)
+    # A period that mostly repeats earlier ones is an edition of them, which somebody means to compare.
+    sizes = np.diff(starts) * ~within_period
+    edition = np.bincount(places, sizes * emptied) >= MOST * np.bincount(places, sizes)
+    copies = within_period | (emptied & ~edition[places])
+    cuts = cuts[~(within_period | emptied)[_documents(cuts, starts)] & ("passages" in steps)]
+    return Repeats(copies & ("copies" in steps), cuts)
 
 
 def without(text: Text, repeats: Repeats) -> Text:
@@ -97,10 +100,14 @@ def _documents(rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return np.searchsorted(starts, rows[:, 0], side="right") - 1
 
 
+def _among(values: np.ndarray, rising: np.ndarray) -> np.ndarray:
+    return rising[np.searchsorted(rising, values)] == values
+
+
 def _covered(rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Whether these stretches are four fifths of each document, and leave it no GAP tokens in a row."""
+    """Whether these stretches are MOST of each document, and leave it no GAP tokens in a row."""
     documents, sizes = _documents(rows, starts), np.diff(starts)
-    covered = np.bincount(documents, rows[:, 1] - rows[:, 0], len(sizes)) >= np.maximum(0.8 * sizes, 1)
+    covered = np.bincount(documents, rows[:, 1] - rows[:, 0], len(sizes)) >= np.maximum(MOST * sizes, 1)
     before = np.maximum(np.append(0, rows[:, 1])[:-1], starts[documents])
     after = np.minimum(np.append(rows[:, 0], starts[-1])[1:], starts[documents + 1])
     covered[documents[np.maximum(rows[:, 0] - before, after - rows[:, 1]) >= GAP]] = False

@@ -10,7 +10,7 @@ import regex
 
 from lsc_core._support.errors import LscError
 
-GLUE = "\x03"
+GLUE = "\ufdd1"  # a noncharacter, so no text has it
 """Ends a piece that was written without a space after it."""
 
 _SEGMENTED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -19,7 +19,7 @@ BREAK = "\n"
 """Ends a sentence. It can only be the last token of a piece."""
 NOT_A_WORD = ""
 """A number or a code: it holds a place in the window, but is neither word nor context."""
-READ_AS = "\x01"
+READ_AS = "\ufdd0"  # a noncharacter, so no text has it
 """Within a piece, separates what is shown from what is counted, such as a form from its lemma."""
 DOTLESS = ("tr", "tur", "az", "aze")
 """The languages in which a capital I has a small letter without a dot."""

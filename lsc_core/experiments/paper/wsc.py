@@ -105,7 +105,7 @@ def neighbour_table(fits: dict[str, Fit], word: str, n: int = 10) -> pd.DataFram
     rows: list[tuple[object, ...]] = []
     for model, fit in fits.items():
         word = fit.corpus.spelling(word)
-        own = {tag(word, period) for period in fit.corpus.periods}
+        own = {tag(word, period, fit.corpus) for period in fit.corpus.periods}
         for period in fit.corpus.periods:
             try:
                 nearest = fit.neighbours(word, period, n).items()
