@@ -10,7 +10,7 @@ from scipy import sparse
 from lsc_core._support.compiled import compiled, prefetch, random_bits
 from lsc_core._support.errors import LscError, check_whole
 from lsc_core._support.progress import progress
-from lsc_core._support.ragged import offsets
+from lsc_core._support.ragged import cuts, offsets
 from lsc_core._support.sources import digest
 from lsc_core._support.threads import thread_count
 from lsc_core.corpus.corpus import DROPPED, Corpus, word_list
@@ -124,12 +124,6 @@ class Pairs:
                 bar.update()
         uses = uses[:0].copy()  # to make room
         return sparse.vstack(parts, format="csr")
-
-
-def cuts(sizes: np.ndarray, total: int) -> np.ndarray:
-    """Where to cut a list of things with these sizes into runs of about `total`, with both of its ends."""
-    bounds = offsets(sizes)
-    return np.unique(np.append(np.searchsorted(bounds, np.arange(0, bounds[-1], max(total, 1))), len(sizes)))
 
 
 # These fill arrays that they are given, as NumPy's functions take seconds to compile.

@@ -12,6 +12,7 @@ from lsc_core._support.cache import cached
 from lsc_core._support.errors import LscError, check_whole
 from lsc_core._support.progress import progress
 from lsc_core._support.sources import code
+from lsc_core._support.threads import side_by_side, thread_count
 from lsc_core.alignment import standardise
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.periods import Period
@@ -61,11 +62,15 @@ class Aligned:
 
     def fit(self, corpus: Corpus, targets: Iterable[str], seed: int = 0) -> Fit:
         """Train on each period."""
-        fit, spaces = AlignedFit(corpus, targets, self.min_uses, self.centre), []
+        fit = AlignedFit(corpus, targets, self.min_uses, self.centre)
         with progress(self.name, len(corpus.tokens)) as bar:
-            for pairs, own_seed in by_period(corpus, self.window, seed):
-                spaces.append(train(self.embedding, pairs, own_seed))
-                bar.update(len(pairs.corpus.tokens))
+
+            def space(period: tuple[Pairs, int]) -> Space:
+                found = train(self.embedding, *period)
+                bar.update(len(period[0].corpus.tokens))
+                return found
+
+            spaces = side_by_side(space, by_period(corpus, self.window, seed), threads_for(self))
         return fit.filled(spaces, self, seed)
 
 
@@ -109,18 +114,29 @@ def train(embedding: Embedding, pairs: Pairs, seed: int) -> Space:
 
 def trained(trainer: object, key: object, compute: Callable[[], Iterable[Space]]) -> list[Space]:
     """The spaces of `compute`, from the cache if they are decided by `trainer`, `key` and our code alone."""
-    kinds = _kinds(trainer)
     # The cache cannot know when somebody else's code has changed.
-    if not all(kind.__module__.startswith("lsc_core.") for kind in kinds):
+    if not _ours(trainer):
         return list(compute())
-    key = trainer, key, code(*map(inspect.getfile, kinds))
+    key = trainer, key, code(*(inspect.getfile(type(part)) for part in _parts(trainer)))
     return split_spaces(cached(key, lambda: join_spaces(compute())))
 
 
-def _kinds(trainer: object) -> list[type]:
-    """Its class, and those of the embeddings within it."""
-    parts = [part for part in getattr(trainer, "__dict__", {}).values() if hasattr(part, "train")]
-    return [type(trainer), *(kind for part in parts for kind in _kinds(part))]
+def threads_for(*models: object) -> int:
+    """The threads that fits of these models may share. Somebody else's code may not be safe in threads."""
+    if not all(map(_ours, models)):
+        return 1
+    asked = [getattr(part, "threads", None) for model in models for part in _parts(model)]
+    return thread_count(min(filter(None, asked), default=None))
+
+
+def _parts(trainer: object) -> list[object]:
+    """Itself, and the embeddings within it."""
+    within = [part for part in getattr(trainer, "__dict__", {}).values() if hasattr(part, "train")]
+    return [trainer, *(each for part in within for each in _parts(part))]
+
+
+def _ours(trainer: object) -> bool:
+    return all(type(part).__module__.startswith("lsc_core.") for part in _parts(trainer))
 
 
 def _name(embedding: Embedding) -> str:

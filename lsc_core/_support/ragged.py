@@ -10,6 +10,12 @@ def offsets(lengths: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def cuts(sizes: np.ndarray, total: int) -> np.ndarray:
+    """Where to cut a list of things with these sizes into runs of about `total`, with both of its ends."""
+    bounds = offsets(sizes)
+    return np.unique(np.append(np.searchsorted(bounds, np.arange(0, bounds[-1], max(total, 1))), len(sizes)))
+
+
 @compiled()
 def gather(values: np.ndarray, bounds: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The chosen runs `values[bounds[i]:bounds[i + 1]]` joined in order, and their new bounds."""

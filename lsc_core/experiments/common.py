@@ -9,9 +9,10 @@ from scipy import stats
 
 from lsc_core._support.errors import LscError
 from lsc_core._support.files import SHIPPED
+from lsc_core._support.threads import side_by_side
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.periods import Period
-from lsc_core.models import ChangeModel
+from lsc_core.models import ChangeModel, threads_for
 
 Models = ChangeModel | Sequence[ChangeModel]
 
@@ -20,13 +21,16 @@ def measure(
     models: Models, corpus: Corpus, targets: Sequence[str], spans: Iterable[tuple[Period, Period]], seed: int
 ) -> pd.DataFrame:
     """Fit each model and take its distances: a table of model, start, end, word and distance."""
-    spans, columns = list(spans), {}
-    for model in model_list(models):
+    spans, models = list(spans), model_list(models)
+
+    def distances(model: ChangeModel) -> dict[tuple[str, Period, Period], pd.Series]:
         fit = model.fit(corpus, list(targets), seed)
         if not hasattr(fit, "distance"):
             raise LscError(f"The fit of {model.name} must return something that has distance(a, b).")
-        for a, b in spans:
-            columns[model.name, a, b] = _by_target(fit.distance(a, b), targets, model.name)
+        return {(model.name, a, b): _by_target(fit.distance(a, b), targets, model.name) for a, b in spans}
+
+    found = side_by_side(distances, models, threads_for(*models))
+    columns = {key: column for each in found for key, column in each.items()}
     return pd.concat(columns, names=["model", "start", "end", "word"]).rename("distance").reset_index()
 
 

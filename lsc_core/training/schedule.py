@@ -6,6 +6,8 @@ from functools import partial
 from threading import Condition, Lock
 from typing import Any, Generic, TypeVar
 
+from lsc_core._support.threads import check_wanted
+
 Job = TypeVar("Job")
 Chunk = TypeVar("Chunk")
 
@@ -43,6 +45,7 @@ class Schedule(Generic[Job, Chunk]):
     def _work(self, threads: int, report: Callable[[Chunk], Any]) -> None:
         try:
             while True:
+                check_wanted()
                 with self.changed:
                     while not (task := self._choose(threads, report)):
                         if self.stopped or (self.exhausted and self.begun == self.finished):

@@ -8,10 +8,12 @@ from scipy import stats
 
 from lsc_core._support.errors import LscError
 from lsc_core._support.streams import stream
+from lsc_core._support.threads import side_by_side
 from lsc_core.corpus.corpus import Corpus, word_list
-from lsc_core.experiments.common import Models, by_word, measure
+from lsc_core.experiments.common import Models, by_word, measure, model_list
 from lsc_core.fit import MIN_USES
 from lsc_core.injection import shuffle
+from lsc_core.models import threads_for
 
 _MIN_WORDS = 20
 
@@ -40,11 +42,12 @@ def noise_test(
     )
     steps = list(pairwise(corpus.periods))
     spans = steps + [(corpus.periods[0], period) for period in corpus.periods[2:]]
-    conditions = {
-        "genuine": measure(models, corpus, targets, spans, seed),
-        "shuffled": measure(models, shuffle(corpus, seed), targets, spans, seed),
-    }
-    table = pd.concat(conditions, names=["condition"]).reset_index(level=0)
+
+    def distances(shuffled: bool) -> pd.DataFrame:
+        return measure(models, shuffle(corpus, seed) if shuffled else corpus, targets, spans, seed)
+
+    found = side_by_side(distances, [False, True], threads_for(*model_list(models)))
+    table = pd.concat(found, keys=["genuine", "shuffled"], names=["condition"]).reset_index(level=0)
     table["step"] = table["start"].map(dict(steps)) == table["end"]
     complete = ~table["word"].isin(table.loc[table["distance"].isna(), "word"])
     if not complete.any():
