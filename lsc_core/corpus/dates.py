@@ -44,11 +44,10 @@ class Date(NamedTuple):
         return 1 if self.unsure else 2 * (bool(self.month) + bool(self.day))
 
     def agrees(self, other: "Date") -> bool:
-        """Whether both may be the same day."""
-        orders = [self[:3], (self.year, self.day, self.month)][: 1 + bool(self.unsure or other.unsure)]
-        return self.year == other.year and any(
-            all(a == b or not (a and b) for a, b in zip(parts, other[:3], strict=True)) for parts in orders
-        )
+        """Whether both may be the same moment, in any two time zones."""
+        if self[:3] == other[:3] or (self.year == other.year and not (self.month and other.month)):
+            return True
+        return _overlap(self, other)
 
 
 class DateColumn:
@@ -170,6 +169,13 @@ def real_date(year: int, month: int = 0, day: int = 0) -> Date:
     if not 1 <= month <= 12:
         return Date(year)
     return Date(year, month, day if day <= (29 if month == 2 else 30 + (month + month // 8) % 2) else 0)
+
+
+@lru_cache(2**16)
+def _overlap(a: Date, b: Date) -> bool:
+    codes = [calendar.code(*(date[:1] if date.unsure else date[:3])) for date in (a, b)]
+    apart = calendar.first_days(codes).max() - calendar.last_days(codes).min()
+    return bool(apart <= np.timedelta64(int(bool(a.day or b.day)), "D"))
 
 
 def _unclear(value: object) -> LscError:

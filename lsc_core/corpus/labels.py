@@ -1,11 +1,15 @@
 """The labels of the documents, kept compactly."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow
 
 from lsc_core._support.saving import Arrays, pack, unpack
+
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\u00ad\u200b\ufeff]|_x000D_")
 
 
 class Labels:
@@ -29,8 +33,15 @@ class Labels:
         columns = {}
         for name, chunks in self._chunks.items():
             coded = pyarrow.concat_arrays(chunks).take(documents).fill_null("").dictionary_encode()
-            columns[name] = _decoded(coded.dictionary.to_pylist(), coded.indices.to_numpy())
+            columns[name] = _decoded(list(map(tidy, coded.dictionary.to_pylist())), coded.indices.to_numpy())
         return columns
+
+
+def tidy(label: str) -> str:
+    """One spelling for labels that look the same."""
+    if label.isascii() and label.isprintable() and "  " not in label and "_x0" not in label:
+        return label
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", label)).split())
 
 
 def columns_to_arrays(columns: Mapping[str, list[str]]) -> Arrays:

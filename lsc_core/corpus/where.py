@@ -1,6 +1,5 @@
 """Select documents by their labels."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document
+from lsc_core.corpus.labels import tidy
 
 Where: TypeAlias = str | Sequence[str] | Mapping[str, Any] | None
 _LISTED = 12
@@ -97,8 +97,8 @@ def _spans(items: tuple[str, ...]) -> dict[range, str]:
 
 @lru_cache(2**16)
 def _plain(label: str) -> str:
-    """Without the differences of case, accents' encoding, spaces, quotes, and 3.0 from 3."""
-    label = " ".join(unicodedata.normalize("NFC", label).casefold().replace(",", ", ").split()).strip("\"'")
+    """Without the differences of case, spaces, quotes, and 3.0 from 3."""
+    label = " ".join(tidy(label).casefold().replace(",", ", ").split()).strip("\"'")
     return label.removesuffix(".0") if label[:-2].isdecimal() else label
 
 

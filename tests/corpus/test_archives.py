@@ -7,6 +7,7 @@ import lzma
 import os
 import sys
 import zipfile
+import zlib
 
 import pandas as pd
 import pytest
@@ -38,6 +39,7 @@ BOMBS = {
     "blank.zip": lambda: zipped({"a.jsonl": b"\n" * 2**17}),
     "1950.html.gz": lambda: gzip.compress(BLANK),
     "1950.docx": lambda: zipped({"word/document.xml": BLANK}),
+    "1950.pdf": lambda: b"%PDF-1.4\n1 0 obj<<>>stream\n" + zlib.compress(zlib.compress(BLANK)) + b"endstream",
     "one.zip": lambda: zipped({"1950.txt": BLANK}),
     "many.zip": lambda: zipped({f"1950/{i}.txt.bz2": bz2.compress(BLANK[: 2**19]) for i in range(8)}),
     "padded.xlsx": lambda: workbook_with(b"<sheetData>", b"<sheetData>" + BLANK),

@@ -33,6 +33,8 @@ def table(columns):
         {"year": [1950, 1960], "month": ["March", 11], "day": [2, 25]},
         {"Publication Year": [1950, 1960], "Date": DAYS, "Date Added": ["2021-01-01"] * 2},
         {"date": [DAYS[0], None], "pub_date": [None, DAYS[1]]},
+        {"date": DAYS, "created_utc": [UNIX[0] - 60, UNIX[1] + 86_400], "time": [1430, 1200]},
+        {"address_date": DAYS, "Geburtsjahr": [1900, 1901], "posted_comments": [1500, 23000]},
         {"hdate": DAYS, "candidate": [1500, 1800], "authoryearofbirth": [1900, 1901]},
         {"nap": DAYS, "docket": ["1984-0012", "1985-0013"], "price": ["1984.03", "1500.10"]},
     ],
@@ -63,6 +65,7 @@ def test_the_text(columns):
     [
         ({"views": [1500, 1800], "text": [A, B]}, "no date column"),
         ({"likes": [1400000000, 1500000000], "text": [A, B]}, "no date column"),
+        ({"time": [1430, 1200], "text": [A, B]}, "no date column"),
         ({"date_scraped": DAYS, "text": [A, B]}, "no date column"),
         ({"posted": ["3/2/15", "4/2/16"], "views": [1500, 1800], "text": [A, B]}, "'3/2/15'.*year in full"),
         (
@@ -71,6 +74,10 @@ def test_the_text(columns):
         ),
         ({"date": DAYS, "text": ["Hamlet", "Lear"], "speech": [A, B]}, r"text column \('text', 'speech'\)"),
         ({"date": DAYS, "body": COMMITTEES, "said": [A, B]}, r"text column \('body', 'said'\)"),
+        (
+            {"date": DAYS, "body": ["Senate", "House"], "speech": ["Yes.", "No."]},
+            "more than one possible text",
+        ),
         ({"date": DAYS, "question": OTHER, "answer": [A, B]}, "more than one possible text"),
         ({"date": DAYS, "text": [A, {"en": B}]}, "row 2: the column 'text' holds a JSON object"),
         ({"date": DAYS, "text": [json.dumps({"en": text}) for text in (A, B)]}, "holds a JSON object"),
@@ -138,6 +145,22 @@ def test_shapes(tmp_path, files):
     corpus = read(tmp_path if len(files) > 1 else tmp_path / next(iter(files)))
     assert same(corpus)
     assert corpus.dates.tolist() == [19500302, 19601125]
+
+
+def test_a_post_without_text_does_not_take_that_of_another(tmp_path):
+    posts = [{"created_utc": r["created_utc"], "selftext": r["body"]} for r in POSTS]
+    posts += [
+        posts[0] | {"selftext": text, "crossposts": [{"selftext": OTHER[0]}]} for text in ("", "[removed]")
+    ]
+    corpus = read(write(tmp_path, {"a.jsonl": "\n".join(map(json.dumps, posts))}))
+    assert same(corpus)
+    assert corpus.dropped == {"documents without text": 2}
+
+
+def test_labels_that_look_the_same_are_the_same():
+    names = ["Zoë A", "Zoe\u0308\u00a0A", "Zoë  A\0", "Zoë\nA"]
+    frame = pd.DataFrame({"year": [1950, 1960] * 2, "text": ["a b", "b c", "c d", "d e"], "by": names})
+    assert read(frame, where="by=zoë a").columns == {"by": ["Zoë A"] * 4}
 
 
 def test_a_dump_packed_with_the_largest_window(tmp_path):

@@ -24,6 +24,9 @@ import lsc_core as lsc
         {"03-02-1984": "1984-02-03", "25.12.1999": "1999-12-25"},
         {"1984-03": "1984-03", "issue_199912": "1999-12", "1999_Dec": "1999-12", "May 2000": "2000-05"},
         {"1984_01": 1984, "1999_13": 1999},
+        {"1984-03/a_1234": "1984-03", "1999-12/b": "1999-12"},
+        {"out_1984": 1984, "out_1999": 1999},
+        {"letters 1980s/1984": 1984, "batch 2021/1999": 1999},
         {"blair_2001": 2001, "may_2017": 2017},
         {"1984_1234": 1984, "1985_17": 1985, "1999_3000": 1999},
         {"1984-03-02/1234": "1984-03-02", "letters 1999/a": 1999},
@@ -187,6 +190,20 @@ def test_the_cells_of_a_table_stay_apart(tmp_path):
     write(tmp_path, {"1950.docx": word(change=add_table), "1960.html": "<table><tr><td>d<br>e.<td>f</table>"})
     assert sentences_of(read(tmp_path))[:2] == [["a", "b"], ["c"]]
     assert sum(sentences_of(read(tmp_path))[2:], []) == ["d", "e", "f"]  # noqa: RUF017
+
+
+def test_tracked_changes_are_accepted(tmp_path):
+    def track(document):
+        for paragraph, kind in zip(document.paragraphs, ["ins", "moveFrom", "del"], strict=True):
+            run, mark = paragraph.runs[0].element, docx.oxml.OxmlElement(f"w:{kind}")
+            run.addprevious(mark)
+            mark.append(run)
+
+    assert same(read(write(tmp_path, {"1950.docx": word(A, "moved", "gone", change=track), "1960.txt": B})))
+
+
+def test_a_word_broken_in_a_pdf_is_joined(tmp_path):
+    assert same(read(write(tmp_path, {"1950.pdf": pdf("The café was full of peo-", "ple."), "1960.txt": B})))
 
 
 def test_a_download_from_nexis(tmp_path):

@@ -120,6 +120,7 @@ def test_folders_and_zips(tmp_path, files):
     ("files", "message"),
     [
         ({"a.txt": A}, "without a date: 1. A file is dated by a year in its name"),
+        ({"letters 1950/1234.txt": A, "1960.txt": B}, "more than one possible year"),
         ({"1950_of_1984.txt": A}, "more than one possible year"),
         ({"1950.txt": A.encode("cp1252")}, r"1950\.txt is not utf-8.*--encoding"),
         ({"1950.txt.gz": gzip.compress(A.encode())[:20]}, "is damaged"),
@@ -193,8 +194,7 @@ def test_tei_has_no_false_words(tmp_path):
     body += '<g ref="char:EOLhyphen"/>'
     body += 'ject a<gap extent="1 page"/>b<lb/>c de⸗<pb/><fw>2</fw>\n<lb/>bate.</p>'
     corpus = read(write(tmp_path, {"1950.xml": tei("", body), "1960.xml": tei("", "a b")}))
-    assert "pe\ufffdple" in corpus.text.pieces
-    assert set(corpus.vocabulary) - {"pe", "ple"} == {"government", "subject", "a", "b", "c", "debate"}
+    assert set(corpus.vocabulary) == {"government", "subject", "a", "b", "c", "debate"}
 
 
 DIGITAL = '<bibl type="digitalSource"><date when="2015"/>%s</bibl>'
@@ -217,6 +217,11 @@ EVENTS = '<standOff><listEvent><event type="print" when="1600"/><event type="pre
 def test_a_digital_source_never_dates_a_text(tmp_path, source, events, date):
     play = tei(source, A).replace("<text>", events + "</listEvent></standOff>" * bool(events) + "<text>")
     assert read(write(tmp_path, {"1700.xml": play, "1900.xml": tei("", B)}), periods=None).date(0) == date
+
+
+def test_conllu_keeps_the_files_words(tmp_path):
+    write(tmp_path, {"a.conllu": conllu("1\tU.S.\t_", "2\t's\t_", "3\t'll\t_")})
+    assert sentences_of(lsc.read_corpus(tmp_path, dated=False, min_count=1)) == [["u.s.", "'s", "'ll"]]
 
 
 def test_conllu_has_full_dates_and_labels(tmp_path):

@@ -22,17 +22,20 @@ def _set(words: str) -> frozenset[str]:
 
 
 _DATE = _set(
-    "date year datetime timestamp published pubdate created posted sent written time when yr dt ts yyyymm "
-    "yyyymmdd month day datum jahr année annee año ano anno fecha data år jaar vuosi rok yıl tarih év "
+    "date year datetime timestamp published pubdate created posted written yr yyyymm "
+    "yyyymmdd datum jahr année annee año ano anno fecha år jaar vuosi rok yıl tarih év "
     "год дата рік 年 年份 日期 日付"
 )
+_MAYBE_DATE = _set("time when sent dt ts month day data")
 _FILLER = _set(
     "at on of utc gmt iso ms unix epoch pub publish publication creation create post tweet article doc "
     "document speech full raw main plain body text web"
 )
 _OTHER_EVENT = re.compile(
     r"birth|death|scrap|crawl|retriev|access|modif|updat|download|upload|digiti[sz]|harvest|regist|ingest"
-    r"|\b(born|died|dob|join|add|edited|collect|fetch|import|export|load|index|archiv|captur|founded|delet)"
+    r"|geburt|sterbe|naissance|nacimiento|expir"
+    r"|\b(born|died|dob|join|added|sign ?up|edited|collect|fetch|import|export|load|index|archiv)"
+    r"|\b(captur|founded|delet)"
     r"|\b(user|author|account|member|retweeted|quoted|parent|last|end|since|per|age|id|no|nr|n|num)\b"
     r"|\b(count|words|tokens|length|size|title|name|url|link|file|filename|path|zone|views|spent)\b"
 )
@@ -43,6 +46,7 @@ _LIKELY_TEXT = _TEXT | _set(
 )
 _NOT_TEXT = _set("id no nr title url link author name type count length lang language file path user")
 _ASIDE = _set("note notes description summary change changes bio subject keywords tags caption")
+_LONG = 30  # words; no label has as many
 _LINK = re.compile(r"\S*(?:://|www\.|\w\.[a-z]{3,4}$)\S*")
 _WORD = re.compile(r"[\u0e00-\u0fff\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]*[^\W\d_]")
 
@@ -95,9 +99,9 @@ def date_rank(name: str) -> int:
     words = words_of(name)
     if _OTHER_EVENT.search(" ".join(words)):
         return ASIDE
-    if not _DATE.isdisjoint(words):
-        # "sitting_day" may be a date, but "day" beside "year" is only a part of one.
-        return PLAIN if (_DATE | _FILLER).issuperset(words) else LIKELY
+    if not (_DATE | _MAYBE_DATE).isdisjoint(words):
+        is_plain = (_DATE | _MAYBE_DATE | _FILLER).issuperset(words) and not _DATE.isdisjoint(words)
+        return PLAIN if is_plain else LIKELY
     glued = re.search(r"\b(date|year|decade)|(?<!candi)(?<!man)(date|year|datum|jahr)\b", " ".join(words))
     return LIKELY if glued else UNNAMED
 
@@ -105,7 +109,7 @@ def date_rank(name: str) -> int:
 def text_rank(name: str) -> int:
     """How strongly a name says that its column is the text; less than ASIDE if it cannot be."""
     words = words_of(name)
-    if not _NOT_TEXT.isdisjoint(words):
+    if not _NOT_TEXT.isdisjoint(words) and words[-1] not in _TEXT:
         return ASIDE - 1
     if not _TEXT.isdisjoint(words) and (_TEXT | _FILLER).issuperset(words):
         return PLAIN
@@ -119,13 +123,17 @@ def text_column(sample: Sample, given: str | None) -> int:
     ranks = dict(enumerate(map(text_rank, sample.header)))
     lengths = {i: _words(sample.cells[i]) for i in ranks if ranks[i] >= ASIDE}
     prose = [i for i in lengths if _is_prose(sample.cells[i], lengths[i])]
+    # Labels come again and again.
+    prose = [
+        i for i in prose if lengths[i] >= _LONG or 2 * len(set(sample.cells[i])) > len(sample.cells[i])
+    ] or prose
     best = [i for i in prose if ranks[i] == max(ranks[i] for i in prose)]
     plain = [i for i in lengths if ranks[i] == PLAIN]
     worded = [i for i in lengths if lengths[i] and ranks[i] >= LIKELY]
     if objects := [i for i in plain if OBJECT in sample.cells[i] and not set(best) & set(plain)]:
         return objects[0]  # reading it then gives the message
     if not best:
-        best = [i for i in plain if i in worded] or plain or worded
+        best = [i for i in worded if words_of(sample.header[i]) == ("text",)] or worded or plain
     elif ranks[best[0]] < PLAIN:
         # A "body" may be a committee, but a column called "text" is never passed over in silence.
         sure = [i for i in plain if ranks[best[0]] < LIKELY or words_of(sample.header[i]) == ("text",)]
@@ -154,10 +162,12 @@ def date_columns(sample: Sample, rows: Sequence[list[str]], given: str | None, t
 
 def _holds_dates(name: str, rank: int, cells: list[str]) -> bool:
     if words_of(name) in (("date",), ("year",)) or not cells:
-        return rank == PLAIN and not {"date", "year"}.isdisjoint(words_of(name))
+        return rank == PLAIN
     dates = [cell for cell in cells if is_date(cell) or re.match(r"\d\d?[-/. ]\w{1,9}[-/. ]\d\d\b", cell)]
     if rank == UNNAMED:  # a bare number may be a count, and "Budget 1984" is a title
         dates = [cell for cell in dates if re.search(r"\d\D+\d", cell) and not _is_number_or_code(cell)]
+    elif rank == LIKELY and not re.search("date|year|decade|datum|jahr|when", name.lower()):
+        dates = [cell for cell in dates if not re.fullmatch(r"\d{1,5}(\.\d+)?", cell)]  # the time 1430
     numbered = sum(bool(re.search(r"\d", cell)) for cell in cells) if rank == PLAIN else len(cells)
     return rank > ASIDE and 2 * len(dates) > numbered
 
@@ -210,9 +220,8 @@ def _words(cells: list[str]) -> float:
 
 
 def _is_prose(cells: list[str], words: float) -> bool:
-    """Whether cells are sentences. Names have capitals, and labels come again and again."""
+    """Whether cells are sentences. Names have capitals."""
     starts = [word for cell in cells for word in cell[:300].split()]
-    if words >= 30 or words < 4.5:
-        return words >= 30
-    varied = 2 * len(set(cells)) > len(cells) and 2 * sum(map(is_date, cells)) <= len(cells)
-    return varied and 2 * sum(map(str.istitle, starts)) < len(starts)
+    if not 4.5 <= words < _LONG:
+        return words >= _LONG
+    return 2 * sum(map(str.istitle, starts)) < len(starts)

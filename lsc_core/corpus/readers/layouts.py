@@ -148,7 +148,7 @@ def _kind(file: File, alone: bool, dated: bool) -> str | None:
     ):
         # Spreadsheets save tab-separated tables as .txt.
         return "table" if dated or holds_json(file) else "lines"
-    if not alone and _ABOUT.fullmatch(file.stem.name):
+    if not alone and _ABOUT.fullmatch(file.stem.name) and not re.search(r"\d", str(file.path)):
         return None
     return LAYOUTS.get(file.suffix) or ("table" if may_be_read(file) and holds_json(file) else None)
 

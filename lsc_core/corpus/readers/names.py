@@ -41,8 +41,9 @@ class Names:
         folders = {match for names in parts for part in names[:-1] if (match := _folder_year(part))}
         self._starts = sorted(folders)
         self._found = {path: self._find(names) for path, names in zip(paths, parts, strict=True)}
-        # 1984_01 and may_2017 name months only if no other name stops at the year.
-        self._months = all(date.month for dates in self._found.values() for date in dates)
+        # 1984_01 and may_2017 name months only if the other names have months too, and not all the same.
+        months = {date.month for dates in self._found.values() for date in dates}
+        self._months = 0 not in months and len(months) > 1
 
     def years(self, path: PurePosixPath) -> list[int]:
         """The years that a path may stand for."""
@@ -78,10 +79,14 @@ class Names:
                 within += [date for date in inner if first <= date.year <= self._last(first, match[2])]
                 within.append(real_date(first, *below))
                 return [max((d for d in within if d.year == within[0].year), key=lambda d: d.exactness)]
-        for dates in map(self._dates_in, reversed(names[:-1])):
-            # A folder's full date, such as 1984-03-02, overrules a bare number in the file's name.
-            if dates and (not found or (dates[0].day and not found[0].month)):
-                return dates
+        for folder in reversed(names[:-1]):
+            if dates := self._dates_in(folder):
+                if not found or (dates[0].month and not found[0].month):
+                    return dates
+                # In "letters 1950", a_1234 may be a number or a year. But a folder may be a later collection.
+                span = 100 if re.search(r"\d{4}[-–]\d{4}|00s", folder) else 10
+                is_near = found[0].month or -100 <= found[0].year - dates[0].year < span
+                return found if is_near else found + dates
         return found
 
     def _last(self, first: int, ending: str | None) -> int:

@@ -1,8 +1,9 @@
 """Files that hold running text: plain text, web pages, Word documents and PDFs."""
 
 import re
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document
@@ -19,8 +20,8 @@ PAGE_BYTES = 10_000
 _NOT_THE_PAGE = "nav, aside, footer, noscript, button, select, [hidden], [role=navigation], body > header"
 _PUBLISHED = "meta[property$=':published_time'], meta[name$=publication_date], meta[itemprop=datePublished]"
 # Text boxes come twice, for old and for new versions of Word, and moved text is also in its old place.
-_SHOWN = "[not(ancestor::w:moveFrom or ancestor::w:del or ancestor::*[local-name()='Fallback'])]"
-_RUNS = f".//w:r{_SHOWN}/*[self::w:t or self::w:tab or self::w:br or self::w:cr or self::w:noBreakHyphen]"
+_HIDDEN = ("{*}moveFrom", "{*}del", "{*}Fallback", "{*}pPr")
+_MARKS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-", "t": ""}
 _NEXIS_END = re.compile(r"^End of Document$", re.MULTILINE)
 
 
@@ -50,8 +51,7 @@ def _html(file: File, encoding: str) -> tuple[Date | None, str]:
 
     with file.binary() as binary:
         # A page declares its encoding, or else is read as a browser would.
-        data = binary.read()
-        page = turbohtml.parse(data, positions=False)
+        page = turbohtml.parse(binary.read(), positions=False)
     if page.encoding_confidence != "certain" and encoding != "utf-8-sig":
         with file.text(encoding) as text:
             page = turbohtml.parse(text.read(), positions=False)
@@ -68,8 +68,11 @@ def _docx(file: File) -> str:
 
     with file.seekable() as binary, plain_errors(file.path, Exception):
         file.archive(binary)  # it is a zip
-        parts = docx.Document(binary).element.body.xpath(f"{_RUNS} | .//w:p")
-        return "".join("\n\n" if part.tag.endswith("}p") else str(part) or "\n" for part in parts)
+        body = docx.Document(binary).element.body
+        for part in list(body.iter(*_HIDDEN)):
+            part.clear()
+        parts = body.iter(*(body.tag.removesuffix("body") + tag for tag in _MARKS))
+        return "".join(_MARKS[part.tag.rpartition("}")[2]] or part.text or "" for part in parts)
 
 
 def _nexis(content: str) -> Iterator[Document]:
@@ -92,8 +95,9 @@ def _pdf(file: File) -> str:
 
     pages = []
     with file.binary() as binary, plain_errors(file.path, pypdfium2.PdfiumError):
+        _meter_streams(data := binary.read(), file)
         try:
-            pdf = pypdfium2.PdfDocument(binary.read())
+            pdf = pypdfium2.PdfDocument(data)
         except pypdfium2.PdfiumError as error:
             if "password" in str(error):
                 raise LscError(f"{file.path} has a password. Save a copy without one.") from error
@@ -106,3 +110,13 @@ def _pdf(file: File) -> str:
                     pages.append(layer.get_text_range())
     # PDFium puts a mark of its own for a hyphen at a line's end.
     return re.sub("[\x02\ufffe]\n?", "-\n", "\n".join(pages).replace("\r\n", "\n"))
+
+
+def _meter_streams(pdf: bytes, file: File) -> None:
+    """PDFium unpacks without telling, so count its deflated streams first. It leaves pictures packed."""
+    for stream in re.finditer(rb"(?s)stream\r?\n(.*?)(?:endstream|\Z)", pdf):
+        head, data = pdf[max(stream.start() - 500, 0) : stream.start()].rpartition(b" obj")[2], stream[1]
+        with suppress(zlib.error):
+            while data and not re.search(rb"/Subtype\s*/Image", head):  # a stream may be packed twice
+                data = zlib.decompressobj().decompress(data, file.allowance.left + 1)
+                file.spend(len(data))

@@ -113,6 +113,8 @@ def _unwrapped(value: dict[str, Any], depth: int) -> list[Any]:
     found = {key: records for key, records in inner.items() if any(map(_has_text, records[:SAMPLE_ROWS]))}
     own = {key: part for key, part in value.items() if not isinstance(part, dict | list)}
     if not found:
+        if any(date_rank(key) == PLAIN for key in own):
+            return [value]
         largest = max(lists, key=lambda key: len(lists[key]), default="")
         if lists and len(str(lists[largest][:SAMPLE_ROWS])) > len(str(own)) and len(lists[largest]) > 1:
             found = {largest: lists[largest]}
@@ -133,10 +135,11 @@ def _unwrapped(value: dict[str, Any], depth: int) -> list[Any]:
 
 def _has_text(record: dict[str, Any]) -> bool:
     """Whether a field is named as a text. A wrapper's "message" may just be "ok"."""
-    for key, part in record.items():
-        if isinstance(part, str) and (rank := text_rank(key)) >= LIKELY and (rank == PLAIN or len(part) > 20):
-            return True
-    return False
+    return any(
+        text_rank(key) >= LIKELY and (len(part or "") > 20 or key not in ("message", "comment"))
+        for key, part in record.items()
+        if part is None or isinstance(part, str)
+    )
 
 
 def _all(kind: type, items: Any) -> bool:

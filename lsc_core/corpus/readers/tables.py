@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice, tee
 from typing import IO, Any
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document
-from lsc_core.corpus.dates import is_date, parse_date
+from lsc_core.corpus.dates import Date, is_date, parse_date
 from lsc_core.corpus.readers.columns import ASIDE, Columns, NoColumn, find_header, text_column, text_rank
 from lsc_core.corpus.readers.files import File, plain_errors
 from lsc_core.corpus.readers.records import JSON_START, json_records, numbered, table_of
@@ -192,23 +193,22 @@ def _read_sheets(sheets: dict[str, Table], context: Context, place: Place) -> It
     found, errors = {}, []
     for title, table in sheets.items():
         table, sample, _ = table.sampled()
-        own = place._replace(labels={**place.labels, "sheet": title})
-        if is_date(title):
-            own = place._replace(date=lambda title=title: (parse_date(title), "the sheet's name"))  # type: ignore[misc]
-        documents = read_rows(table, context, own)
+        dated = partial(_date_of_sheet, title) if is_date(title) else place.date
+        documents = read_rows(table, context, Place(dated, place.labels))
         try:
             rank = text_rank(table.header[text_column(sample, context.columns.text)])
-            found[title] = (
-                rank > ASIDE or bool(context.columns.text),
-                chain(list(islice(documents, 1)), documents),
-            )
+            found[title] = rank > ASIDE or bool(context.columns.text), list(islice(documents, 1)), documents
         except NoColumn as error:
             errors.append((len(sample.cells[0]), error))
     if not found:
         raise max(errors, key=lambda error: error[0])[1]
-    best = max(rank for rank, _ in found.values())
-    for title in sheets:
-        if title in found and found[title][0] == best:
-            yield from found[title][1]
-        else:
-            context.dropped["sheets without the table"] += 1
+    best = max(rank for rank, *_ in found.values())
+    tables = {title: chain(first, rest) for title, (rank, first, rest) in found.items() if rank == best}
+    context.dropped["sheets without the table"] += len(sheets) - len(tables)
+    for title, documents in tables.items():
+        label = {"sheet": title} if len(tables) > 1 and not is_date(title) else {}
+        yield from (document._replace(columns=label | dict(document.columns or {})) for document in documents)
+
+
+def _date_of_sheet(title: str) -> tuple[Date | None, str]:
+    return parse_date(title), "the sheet's name"
