@@ -23,7 +23,11 @@ _UNIX = re.compile(r"-?\d{1,19}(?:\.\d+)?(?:[eE]\+?\d\d?)?")
 _ERA = re.compile(r"(?:a\.?d\.? ?)?(\d{1,4}) ?(b\.?c\.?e?\.?|a\.?d\.?|c\.?e\.?)?")
 _TIME = re.compile(r"t?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?(?:gmt|utc)?[-+]\d\d(?::?\d\d)?)?")
 _BC = re.compile(r"(?<![a-z])b\.? ?c\.?(?:e\.?)?$")
-_COMPACT = re.compile(r"([12]\d{3})(0\d|1[0-2])(?:([0-3]\d)(?:[t _]?\d{4}(?:\d\d)?z?)?)?(?:\.0)?")
+# With only an hour, it has ten digits like a Unix time, but would be one from the 2030s.
+_HOUR = r"(?<=^(?:19|20)\d{6})[0-2]\d"
+_COMPACT = re.compile(
+    rf"([12]\d{{3}})(0\d|1[0-2])(?:([0-3]\d)(?:[t _]?\d{{4}}(?:\d\d)?z?|{_HOUR})?)?(?:\.0)?"
+)
 _FOUR_DIGITS = re.compile(r"(?<!\d)(?<!\dt)(?:^-)?\d{4}(?!\d)")
 _YEAR_FIRST = re.compile(r"\D*\d{4}(?:[-/._年년]|\.? |년 ) ?(\d\d?)(?:[-/._ 月월] ?(\d\d?)(?:t\d+)?)?\D*")
 _YEAR_LAST = re.compile(r"\D*(?:(\d\d?)[-/._ ] ?)?(\d\d?)[-/._ ] ?\d{4}\D*")

@@ -88,6 +88,18 @@ def test_a_table_of_the_files_is_found(tmp_path, texts, name, keys):
     assert "column “year” of " + name in next(iter(corpus.origins))
 
 
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"metadata.csv": "downloads,Text#,year\n84,1342,1950\n1342,84,1960\n"},
+        {"pg1342.json": '{"date": "1950-03-02"}', "pg84.json": '{"date": 1960, "genre": "x"}'},
+        {"metadata.json": '{"pg1342.txt": {"year": 1950}, "pg84.txt": {"year": 1960}}'},
+    ],
+)
+def test_other_shapes_of_metadata(tmp_path, tables):
+    assert same(read(write(tmp_path, {"pg1342.txt": A, "pg84.txt": B} | tables)))
+
+
 def test_metadata_from_elsewhere(tmp_path):
     files = {"a_1342.txt": A, "b_1661.txt": B, "c_1400.txt": "not listed"}
     folder, table = write(tmp_path / "texts", files), tmp_path / "list.csv"
@@ -115,6 +127,7 @@ def test_metadata_overrules_a_header_or_only_adds_labels(tmp_path):
     [
         ("file,year\nq.txt,1950\n", "No column of m.csv names"),
         ("file,year\nx/a.txt,1950\nx/a.txt,1960\n", "already has another date"),
+        ("file,authoryearofbirth\nx/a.txt,1950\n", "Neither the metadata nor"),
         ("file,year\na.txt,1950\n", "several files have that name"),
         ("file,written,published\nx/a.txt,1950,1960\n", "more than one possible date column"),
     ],

@@ -31,6 +31,7 @@ _UNREADABLE = re.compile(r"\.(xls[mb]?|od[st]|numbers|doc|rtf|epub|tar|tgz|7z|ra
 _ABOUT = re.compile(r"(?i)readme|licen[cs]e|copying|citation|changelog")
 _LAID_OUT = 20_000  # the most that a PDF or the like weighs, as its bytes are mostly not text
 _MAX_CATALOGUES = 200
+_UNDATED = (*PLAIN_TEXT, ".pdf")  # which state no date of their own
 _UNLISTED = Entry(None, {}, "", "")
 
 
@@ -101,6 +102,10 @@ def _read(
         bool(years) for _, years in listed
     )
     any_dates = bool(listed) or (by_name and any(names.years(file.path) for file in files))
+    if dated and entries and not any_dates and all(file.suffix in _UNDATED for file in files):
+        raise LscError(
+            "Neither the metadata nor the files' names give dates. Choose a column with --date-column."
+        )
 
     def date_of(file: File) -> tuple[Date | None, str]:
         if (entry := entries.get(file.path, _UNLISTED)).date:
@@ -119,7 +124,7 @@ def _read(
             with file.text(context.encoding) as text:
                 while block := text.read(2**18) + text.readline():
                     yield Document(None, block)
-        elif any_dates and file.suffix in (*PLAIN_TEXT, ".pdf") and not date_of(file)[0]:
+        elif any_dates and file.suffix in _UNDATED and not date_of(file)[0]:
             context.dropped["documents without a date"] += 1
         else:
             if layout == "conllu":
@@ -168,9 +173,11 @@ def _metadata(
     if not texts:  # then a table describes the other tables only if its name says so
         texts = [file for file in tables if file.stem.name.lower() != "metadata"]
         tables = [file for file in tables if file.stem.name.lower() == "metadata"]
-    if not texts or not 0 < len(tables) <= _MAX_CATALOGUES:
+    if not (texts and tables):
         return {}, []
     catalogue = Catalogue(texts)
+    if len(tables) > _MAX_CATALOGUES:
+        tables = [file for file in tables if catalogue.is_beside(file)]
     return catalogue.entries, [file for file in tables if catalogue.add(file, context, asked=False)]
 
 

@@ -30,7 +30,7 @@ class Catalogue:
     def __init__(self, files: Sequence[File]) -> None:
         self.entries: dict[PurePosixPath, Entry] = {}
         self._taken: set[File] = set()
-        self._size = len({file.stem for file in files})
+        self._stems = {file.stem for file in files}
         self._folders = {_plain(file.path.parent.name) for file in files} - {""}
         self._paths: dict[str, set[PurePosixPath]] = defaultdict(set)
         self._ids: dict[str, set[PurePosixPath]] = defaultdict(set)
@@ -43,6 +43,10 @@ class Catalogue:
             if match := re.match(r"[a-z]*(\d+)", _plain(file.path.name)):
                 self._ids[match[0]].add(file.path)
                 self._ids[match[1]].add(file.path)
+
+    def is_beside(self, table: File) -> bool:
+        """Whether a table has the name of one of the files."""
+        return table.stem in self._stems
 
     def add(self, file: File, context: Context, asked: bool) -> bool:
         """Take in a table if it names the files, and say whether it does."""
@@ -65,31 +69,36 @@ class Catalogue:
         cells = re.split(r'[,;\t|"\r\n]', start)
         return _is_catalogue(table) or any(self._files(cell.strip(), table, False) for cell in cells)
 
+    def _key(self, table: Table, rows: list[list[str]], file: File, asked: bool) -> int | None:
+        """The column that names the files, if the table is a list of them."""
+        loose, named = asked or _is_catalogue(file), {}
+        for i, name in enumerate(table.header):
+            if loose or date_rank(name) < LIKELY:
+                found = [self._files(row[i], file, loose and _is_id(name)) for row in rows if i < len(row)]
+                named[i] = len(set().union(*found)), _is_id(name), sum(map(bool, found))
+        key = max(named, key=lambda i: named[i][:2], default=0)
+        files, _, hits = named.get(key, (0, False, 0))
+        if not files or not (asked or 2 * files > min(len(self._stems), len(rows))):
+            return None
+        # Passages that say which file they came from are a corpus, and no list of those files.
+        return key if loose or (hits <= 2 * files and files >= min(2, len(rows))) else None
+
     def _add(self, table: Table, file: File, context: Context, asked: bool) -> bool:
         if not table.header and not asked:
             return False
         table, sample, top = table.sampled()
+        if len(top) == 1 and self.is_beside(file):  # a.json describes a.txt
+            own = Table(table.name, [*table.header, ""], iter([(1, [*top[0], str(file.stem)])]))
+            (table, sample, top), title = own.sampled(), "the table beside each file"
+        else:
+            title = table.name
         loose = asked or _is_catalogue(file)
         # A table of the corpus's own texts may be huge, so only its start is searched.
         rows = [row for _, row in table.rows] if loose or file.size < 2**24 else top
-        named = {
-            i: set().union(*(self._files(row[i], file, loose) for row in rows if i < len(row)))
-            for i, name in enumerate(table.header)
-            if loose or date_rank(name) < LIKELY
-        }
-        # Of two columns that name as many files, one may be a count that happens to fit.
-        key = max(
-            named,
-            key=lambda i: (len(named[i]), bool(re.search(r"(?i)file|path|id\b", table.header[i]))),
-            default=0,
-        )
-        if not named.get(key) or not (asked or 2 * len(named[key]) > min(self._size, len(rows))):
-            return False
-        # Passages that say which file they came from are a corpus, and no list of those files.
-        hits = sum(bool(self._files(row[key], file, loose)) for row in rows if key < len(row))
-        if not loose and (hits > 2 * len(named[key]) or len(named[key]) < min(2, len(rows))):
+        if (key := self._key(table, rows, file, asked)) is None:
             return False
         self._taken.add(file)
+        loose = loose and _is_id(table.header[key])
         if rows is top:
             rows = [row for _, row in table.rows]
         dating = None
@@ -101,7 +110,7 @@ class Catalogue:
                     raise
         unused = {key, *long_columns(sample), *(dating.used if dating else ())}
         labelled, cite = label_columns(table.header, unused), citing(table.header, unused)
-        origin = f"{dating.origin} of {table.name}" if dating else ""
+        origin = f"{dating.origin} of {title}" if dating else ""
         for row in rows:
             where = f"{table.name}, the row of {row[key][:60]!r}" if key < len(row) else table.name
             row = fitted(row, len(table.header), where)
@@ -147,6 +156,11 @@ class Catalogue:
 
 def _is_catalogue(file: File) -> bool:
     return bool(re.search("meta|catalog", file.path.name.lower()))
+
+
+def _is_id(name: str) -> bool:
+    """Whether a number in this column could be a file's, and not a count that happens to fit."""
+    return bool(re.search(r"(?i)^$|file|path|name|book|text|key|gutenberg|(id|no|nr|num|number)\W*$", name))
 
 
 def _plain(name: str) -> str:
