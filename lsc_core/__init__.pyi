@@ -2,6 +2,7 @@ from . import catalogue as catalogue
 from . import plots as plots
 from . import report as report
 from ._support.errors import LscError as LscError
+from ._support.threads import side_by_side as side_by_side
 from .alignment import align as align
 from .alignment import procrustes as procrustes
 from .change.analysis import Analysis as Analysis
@@ -11,6 +12,7 @@ from .corpus.read import read_corpus as read_corpus
 from .experiments import paper as paper
 from .experiments.bench import curves as curves
 from .experiments.bench import semeval as semeval
+from .experiments.bench import wug as wug
 from .experiments.bench.bench import Bench as Bench
 from .experiments.bench.curves import learning_curves as learning_curves
 from .experiments.bench.scorecard import scorecard as scorecard
@@ -34,7 +36,12 @@ from .notebook.display import show as show
 from .notebook.results import keep as keep
 from .runner.ablations import ablate as ablate
 from .runner.sweep import sweep as sweep
+from .senses.reader import SenseReader as SenseReader
+from .senses.word import Senses as Senses
 from .space import Space as Space
 from .training.ppmi import PPMI as PPMI
 from .training.sgns import SGNS as SGNS
 from .uses.encoder import Encoder as Encoder
+from .uses.fitting import Fitting as Fitting
+from .uses.maps import SenseMap as SenseMap
+from .uses.transformer import Transformer as Transformer

@@ -12,6 +12,7 @@ from lsc_core.plots.paper import (
     smoothness,
     stable_curves,
 )
+from lsc_core.plots.senses import senses
 
 __all__ = [
     "ablations",
@@ -27,6 +28,7 @@ __all__ = [
     "power",
     "scores",
     "seeds",
+    "senses",
     "smoothness",
     "stable_curves",
     "trajectory",
