@@ -93,7 +93,7 @@ def build_corpus(
     if steps & {"copies", "passages"}:
         found = repeats.find_repeats(tokens, len(words), places[kept], steps)
         shown = repeats.listed(found, tokens, text, [shelf.sources[i] for i in kept])
-        dropped["near copies"] = int(found.copies.sum())
+        dropped["documents that are near copies"] = int(found.copies.sum())
         dropped["tokens of repeated passages"] = int(np.diff(found.cuts).sum())
         if shown:
             del tokens  # or two would be in memory at once
@@ -177,10 +177,16 @@ def _filtered(
         )
     dropped["tokens that are not words"] = len(tokens) - int(counts.sum())
     dropped["tokens of rare words"] = int(counts[~stays].sum())
-    numbers, rare = renumbered(tokens, frequent, len(words)), np.flatnonzero(~stays & (counts > 0)).tolist()
+    rare, rare_tokens = np.flatnonzero(~stays & (counts > 0)).tolist(), []
+    old = np.append(np.arange(len(words)), DROPPED)
+    as_frequent, as_rare = (renumbered(old, chosen, len(words)) for chosen in (frequent, rare))
+    for block in np.array_split(tokens, 1 + len(tokens) // 2**20):  # in place, to save memory
+        numbers = as_frequent[block]
+        rare_tokens.append(as_rare[block[numbers == DROPPED]])
+        block[:] = numbers
     return {
         "vocabulary": tuple(words[i] for i in frequent),
-        "tokens": numbers,
+        "tokens": tokens,
         "rare_words": tuple(words[i] for i in rare),
-        "rare_tokens": renumbered(tokens[numbers == DROPPED], rare, len(words)),
+        "rare_tokens": np.concatenate(rare_tokens),
     }

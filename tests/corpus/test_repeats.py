@@ -38,9 +38,16 @@ def test_reprints_are_left_out(base, share, periods):
     rng = np.random.default_rng(0)
     reprints = [(1986 + i, misspelt(text, share, rng)) for _, text in base[20:25] for i in range(15)]
     clean, corpus = corpus_of(*base, periods=periods), corpus_of(*base, *reprints, periods=periods)
-    assert corpus.dropped["near copies"] + corpus.dropped.get("documents repeated within a period", 0) == 75
+    assert (
+        corpus.dropped["documents that are near copies"]
+        + corpus.dropped.get("documents repeated within a period", 0)
+        == 75
+    )
     assert corpus.fingerprint == clean.fingerprint
-    assert corpus.repeats().query("kind == 'near copy'")["times"].sum() == corpus.dropped["near copies"]
+    assert (
+        corpus.repeats().query("kind == 'near copy'")["times"].sum()
+        == corpus.dropped["documents that are near copies"]
+    )
     assert len(corpus_of(*base, *reprints, clean="markup,passages").dates) == 195
 
 

@@ -50,7 +50,7 @@ def named_terms(names: list[str], words: list[str], tokeniser: Tokeniser) -> Ter
         if any(len(row) > 1 for row in rows):
             term = number(spelt(name, tokeniser))
             terms |= {tuple(map(number, row)): term for row in rows if known.issuperset(row)}
-    return terms
+    return {row: term for row, term in terms.items() if row != (term,)}
 
 
 def found_terms(corpus: Tokens, pauses: np.ndarray, words: list[str], terms: Terms, least: int) -> Terms:
