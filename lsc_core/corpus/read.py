@@ -67,7 +67,7 @@ def read_corpus(
     starts, span = parse_periods(periods), parse_years(years)
     if min_count is not None:
         check_whole("min_count", min_count)
-    for flag, value in [("tokenised", tokenised), ("lemmas", lemmas)]:
+    for flag, value in [("tokenised", tokenised), ("lemmas", lemmas), ("find_terms", find_terms)]:
         if value not in (True, False):  # the text "no" would count as true
             raise LscError(f"{flag} must be true or false, not {value!r}.")
     order = None if date_order is None else str(date_order).lower()

@@ -137,6 +137,11 @@ def test_doubtful_metadata(tmp_path, table, message):
         read(write(tmp_path, {"x/a.txt": A, "y/a.txt": B, "m.csv": table}), metadata="m.csv")
 
 
+def test_metadata_that_does_not_fit_is_named(tmp_path):
+    corpus = read(write(tmp_path, {"1950.txt": A, "1960.txt": B, "metadata.csv": "file,year\nq.txt,1813\n"}))
+    assert "metadata that names too few of the files (metadata.csv)" in corpus.dropped
+
+
 def test_other_files_do_not_take_a_corpus_over(tmp_path):
     table = f"date,text,source\n1950,{A},notes\n1960,{B},notes\n"
     assert same(read(write(tmp_path / "a", {"a.csv": table, "notes.txt": "Hi", "manual.pdf": "x" * 999})))

@@ -61,6 +61,8 @@ class Catalogue:
         if asked and not any(found):
             example = min(path for paths in self._paths.values() for path in paths)
             raise LscError(f"No column of {file.path} names the corpus's files, such as {example}.")
+        if _is_catalogue(file) and not any(found):
+            context.dropped[f"metadata that names too few of the files ({file.path})"] = 1
         return any(found)
 
     def _is_mentioned_in(self, table: File) -> bool:
