@@ -1,10 +1,13 @@
 """What the benchmarks time. Each job is a process of its own, so that its peak memory can be read."""
 
+import hashlib
 import json
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from statistics import median
 from typing import Any
 
 # A process's peak starts at its parent's, so the parent must be small.
@@ -25,9 +28,38 @@ def measure(*command: object, **environment: object) -> dict[str, Any]:
     return whole | (json.loads(lines[-1]) if lines and lines[-1].startswith("{") else {})
 
 
-def job(name: str, cache: object, /, **arguments: object) -> dict[str, Any]:
+def job(name: str, environment: dict[str, object], /, **arguments: object) -> dict[str, Any]:
     """Measure one of the functions below."""
-    return measure(__file__, name, json.dumps(arguments, default=str), LSC_CACHE=cache)
+    return measure(__file__, name, json.dumps(arguments, default=str), **environment)
+
+
+def instruction_sets() -> dict[str, dict[str, object]]:
+    """Each set that this processor has, the commonest first, with the settings that hold libraries to it."""
+    import llvmlite.binding
+
+    features = llvmlite.binding.get_host_cpu_features()
+    if not features.get("avx512f"):
+        return {"AVX2" if features.get("avx2") else "NEON" if features.get("neon") else "other": {}}
+    narrow: dict[str, object] = {
+        "NUMBA_CPU_NAME": "x86-64-v3",
+        "NUMBA_CPU_FEATURES": "+avx2,+fma",
+        "OPENBLAS_CORETYPE": "Haswell",
+        "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+        "CT2_FORCE_CPU_ISA": "AVX2",
+    }
+    return {"AVX2": narrow, "AVX-512": {"OPENBLAS_CORETYPE": "SkylakeX"}}
+
+
+def in_use() -> dict[str, object]:
+    """What the libraries really chose."""
+    import scipy.linalg  # noqa: F401 (gensim uses its BLAS)
+    import threadpoolctl
+    from numba.core.registry import cpu_target
+
+    from lsc_core.training.vectors import lanes_of
+
+    kernels = {library.get("architecture") for library in threadpoolctl.threadpool_info()}
+    return {"bits": 32 * lanes_of(cpu_target.target_context), "BLAS": ", ".join(filter(None, kernels))}
 
 
 def read(file: str) -> Any:
@@ -36,44 +68,85 @@ def read(file: str) -> Any:
     return lsc.read_corpus(file, dated=False, tokenised=True, min_count=1)
 
 
-def ours(file: str, out: str, threads: int, seed: int, dim: int, sample: float) -> dict[str, float]:
+def timed(work: Callable[[int], Any], repeats: int) -> dict[str, Any]:
+    """Median seconds on one thread and on two, in turns, and whether all their arrays were the same."""
+    seconds: dict[int, list[float]] = {1: [], 2: []}
+    bits = set()
+    for threads in [1, 2] * repeats:
+        start = time.perf_counter()
+        result = work(threads)
+        seconds[threads].append(time.perf_counter() - start)
+        bits.add(hashlib.sha256(result.tobytes()).digest())
+    return {str(n): median(each) for n, each in seconds.items()} | {"same": len(bits) == 1}
+
+
+def small() -> Any:
+    """Pairs on which to compile or load the kernels, before the clock starts."""
     import lsc_core as lsc
 
-    sgns, corpus = lsc.SGNS(dim, sample=sample, threads=threads), read(file)
-    sgns.train(lsc.Pairs(lsc.read_corpus("sotu").period(1790)))  # load the compiled kernels
-    start, busy = time.perf_counter(), time.process_time()
-    pairs = lsc.Pairs(corpus)
-    space = sgns.train(pairs, seed)
-    result = {"seconds": time.perf_counter() - start, "busy": time.process_time() - busy}
-    space.save_word2vec(out)
-    return result | {"pairs": sum(len(pairs.chunk(s)[0]) for s in pairs.split(pairs.in_order(), 200_000))}
+    return lsc.Pairs(lsc.read_corpus("sotu").period(1790))
+
+
+def ours(file: str, window: int, dim: int, sample: float, epochs: int) -> dict[str, Any]:
+    import lsc_core as lsc
+
+    def train(threads: int) -> Any:
+        return lsc.SGNS(dim, epochs=epochs, sample=sample, threads=threads).train(lsc.Pairs(corpus, window))
+
+    corpus = read(file)
+    lsc.SGNS(dim).train(small())
+    return timed(lambda threads: train(threads).vectors, 3)
+
+
+def our_vectors(file: str, out: str, seed: int, window: int, **settings: Any) -> dict[str, float]:
+    import lsc_core as lsc
+
+    lsc.SGNS(**settings).train(lsc.Pairs(read(file), window), seed).save_word2vec(out)
+    return {}
 
 
 def gensim(
-    file: str, out: str, threads: int, seed: int, dim: int, sample: float, mode: str
+    file: str, out: str, mode: str, threads: int, dim: int, seed: int = 1, **settings: Any
 ) -> dict[str, float]:
     """In file mode, this whole process is the script that a gensim user would write for `lsc train`."""
     from gensim.models.word2vec import LineSentence, Word2Vec
 
-    settings = {"window": 5, "shrink_windows": False, "negative": 5, "epochs": 1, "min_count": 1}
-    model = Word2Vec(sg=1, vector_size=dim, sample=sample, workers=threads, seed=seed, **settings)
+    settings |= {"sg": 1, "shrink_windows": False, "negative": 5, "min_count": 1}
+    model = Word2Vec(vector_size=dim, workers=threads, seed=seed, **settings)
     source = {"corpus_file": file} if mode == "file" else {"corpus_iterable": list(LineSentence(file))}
     model.build_vocab(**source)
     start = time.perf_counter()
-    model.train(**source, total_words=model.corpus_total_words, epochs=1)
+    model.train(**source, total_words=model.corpus_total_words, epochs=model.epochs)
     seconds = time.perf_counter() - start
     model.wv.save_word2vec_format(out, binary=True)
     return {"seconds": seconds}
 
 
-def our_ppmi(file: str, threads: int) -> dict[str, float]:
+def our_ppmi(file: str) -> dict[str, Any]:
     import lsc_core as lsc
 
-    corpus, ppmi = read(file), lsc.PPMI(threads=threads)
-    ppmi.train(lsc.Pairs(lsc.read_corpus("sotu").period(1790)))
-    start = time.perf_counter()
-    weights = ppmi.train(lsc.Pairs(corpus)).vectors
-    return {"seconds": time.perf_counter() - start, "sum": float(weights.data.sum(dtype=float))}
+    corpus = read(file)
+    lsc.PPMI().train(small())
+    sums = []
+
+    def weigh(threads: int) -> Any:
+        weights = lsc.PPMI(threads=threads).train(lsc.Pairs(corpus)).vectors.data
+        sums.append(float(weights.sum(dtype=float)))
+        return weights
+
+    return timed(weigh, 3) | {"sum": sums[0]}
+
+
+def factors(name: str, file: str) -> dict[str, Any]:
+    """SVD of a text's PPMI, or the dynamic model with that matrix for each of three periods."""
+    import lsc_core as lsc
+    from lsc_core.reduction import svd
+    from lsc_core.training.dynamic import factorise
+
+    space = lsc.PPMI(smoothing=1, shift=1).train(lsc.Pairs(read(file)))
+    if name == "SVD":
+        return timed(lambda threads: svd(space, 100, threads=threads).vectors, 1)
+    return timed(lambda threads: factorise([space.vectors] * 3, 50, 50, 10, 100, 5, threads), 1)
 
 
 def scipy_ppmi(file: str) -> dict[str, float]:
@@ -107,6 +180,8 @@ def stage(name: str, file: str) -> dict[str, float]:
     corpus = lsc.read_corpus(file, 10, min_count=100)
     if name == "training":
         lsc.SGNS().train(lsc.Pairs(corpus))
+    elif name == "counting":
+        lsc.PPMI().train(lsc.Pairs(corpus))
     elif name == "analysis":
         lsc.detect_changes(corpus)
     return {

@@ -1,19 +1,11 @@
-"""Read, train on and analyse a generated corpus as large as COHA, and one a tenth of its size.
+"""A generated corpus of any size, for the benchmark of scale. Its vocabulary grows with it."""
 
-    python benchmarks/scale.py [--tokens 400000000]
-
-It needs about 7 GB of disk and ten minutes.
-"""
-
-import argparse
-import tempfile
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pyarrow
 import pyarrow.compute
-from jobs import job
 
 DOCUMENT, SENTENCE, TOPICS = 4000, 20, 50
 SYLLABLES = ["".join(letters) for letters in product("bcdfghjklmnprstvwxyz", "aeiou")]
@@ -44,24 +36,3 @@ def generate(path: Path, tokens: int) -> None:
                 )
                 texts = pyarrow.compute.binary_join(lists, gap)
             file.writelines(f"{rng.integers(1920, 1980)},{text}.\n" for text in texts.to_pylist())
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tokens", type=int, default=400_000_000)
-    tokens, tenth = parser.parse_args().tokens, {}
-    for size in (tokens // 10, tokens):
-        with tempfile.TemporaryDirectory() as folder:
-            generate(file := Path(folder) / "corpus.csv", size)
-            for name in ("reading", "training", "analysis"):
-                run = job("stage", Path(folder) / "cache", name=name, file=file)
-                ratio = run["seconds"] / tenth.setdefault(name, run["seconds"])
-                print(
-                    f"{name} {run['tokens']:,} tokens of {run['words']:,} words: {run['seconds']:.1f} s, "
-                    f"{run['GB']:.1f} GB, {ratio:.1f} times",
-                    flush=True,
-                )
-
-
-if __name__ == "__main__":
-    main()

@@ -23,6 +23,10 @@ TILE = {1: 4, GATHER: 2}
 SHARE = 2
 """Tiles that share one draw of negatives."""
 
+# The sums that one loop can keep in registers, by their lanes. NEON has 32 registers, like AVX-512, but
+# with 24 sums the compiler spills them.
+_SUMS = {16: 24, 8: 12, 4: 12}
+
 Shape = tuple[tuple[int, ...], ...]
 
 
@@ -84,7 +88,7 @@ class _Tile:
         """For each product, a vector whose lanes add up to it. They share as few loops as registers allow."""
         code, builder, count = self.code, self.code.builder, len(self.products)
         sums: list[Any] = []
-        loops = -(-count // (code.registers - 4))
+        loops = -(-count // _SUMS[code.lanes])
         for i in range(loops):
             some = self.products[i * count // loops : (i + 1) * count // loops]
             totals = [cgutils.alloca_once_value(builder, code.zero) for _ in some]

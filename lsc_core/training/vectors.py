@@ -24,14 +24,10 @@ class Row:
     i: int
 
 
-def registers(context: Any) -> tuple[int, int]:
-    """The floats in a vector register, and the number of such registers."""
-    triple, _, features = context.codegen().magic_tuple()
-    if "+avx512f" in features.split(","):
-        return 16, 32
-    if {"+avx", "+avx2"} & set(features.split(",")):
-        return 8, 16
-    return 4, 16 if triple.startswith("x86") else 32
+def lanes_of(context: Any) -> int:
+    """The floats in a vector register: with AVX-512, with AVX2, and with NEON or SSE."""
+    features = set(context.codegen().magic_tuple()[2].split(","))
+    return 16 if "+avx512f" in features else 8 if {"+avx", "+avx2"} & features else 4
 
 
 class Code:
@@ -39,7 +35,7 @@ class Code:
 
     def __init__(self, context: Any, builder: ir.IRBuilder, length: Any) -> None:
         self.builder, self.length = builder, length
-        self.lanes, self.registers = registers(context)
+        self.lanes = lanes_of(context)
         self.vector = ir.VectorType(ir.FloatType(), self.lanes)
         self.zero = self.constant([0] * self.lanes)
 
