@@ -14,7 +14,6 @@ from threadpoolctl import threadpool_limits
 
 from lsc_core._support.errors import check_whole
 from lsc_core.alignment import standardise
-from lsc_core.change import statistic
 from lsc_core.change.detector import ChangeTest
 from lsc_core.corpus.corpus import Corpus, period_index
 from lsc_core.corpus.periods import Period
@@ -179,19 +178,12 @@ class Detector:
     name = "Detector"
 
     def fit(self, corpus: Corpus, targets: Iterable[str], seed: int = 0) -> Distances:
-        """Train once, without dates, and sum up each target's uses in each period."""
+        """Make the context vectors once, without dates. Each pair of periods is then measured alone."""
         words = target_list(corpus, targets)
         test = ChangeTest(corpus, seed, self.threads)
-        samples = (test.sampler.units(test.sampler.documents(test.uses(word))) for word in words)
-        totals = list(
-            map(np.array, zip(*(sample.sums(len(corpus.periods)) for sample in samples), strict=True))
-        )
 
         def distance(a: Period, b: Period) -> pd.Series:
-            places = [period_index(corpus.periods, period) for period in (a, b)]
-            vectors, counters = (part.take(places, axis=1) for part in totals)
-            scores = pd.Series(statistic.contrast(vectors, counters, 1.0)[0][:, 0], words)
-            return scores.where(statistic.enough(counters).all(axis=1))
+            return pd.Series(test.between(words, *(period_index(corpus.periods, p) for p in (a, b))), words)
 
         return _Measure(distance)
 

@@ -6,11 +6,10 @@ from typing import Any
 import pandas as pd
 
 from lsc_core import plots
-from lsc_core.change import audit, evidence
+from lsc_core.change import audit, evidence, table
 from lsc_core.change.detector import ChangeTest
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.read import Source
-from lsc_core.models import Fit, TemporalReferencing
 from lsc_core.notebook.run import Run
 from lsc_core.notebook.settings import COMMON
 from lsc_core.plots.style import Plot
@@ -26,11 +25,8 @@ class Analysis(Run):
 
     def __init__(self, corpus: Source | Corpus = "sotu", **settings: Any) -> None:
         super().__init__(corpus, **settings)
-        self.test = ChangeTest(self.corpus, self.seed, self.settings.threads, self.settings.stratify)
-
-    def read(self, source: Source | Corpus, **options: Any) -> Corpus:
-        """The words that were asked about are kept however rare."""
-        return super().read(source, keep=self.words, **options)
+        given = self.settings
+        self.test = ChangeTest(self.corpus, self.seed, given.threads, given.stratify, given.unit)
 
     @cached_property
     def changes(self) -> pd.DataFrame:
@@ -42,25 +38,26 @@ class Analysis(Run):
         """The scored words at the head of `changes`."""
         return self.changes.dropna(subset="score")["word"].tolist()[: 5 * LEADING if self.words else LEADING]
 
+    @cached_property
+    def new_and_lost(self) -> pd.DataFrame:
+        """The words that came into use or went out of it, with their dates."""
+        return table.new_and_lost(self.test.details(self.words or None), self.test.timeline)
+
     def row(self, word: str) -> pd.Series:
-        """The word's row of `changes`, or if it was not asked about, of the table for all words."""
-        word, asked = self.corpus.spelling(word), self.changes.set_index("word")
-        return (asked if word in asked.index else self.test.changes).loc[word]
+        """The row of any word or term, whether or not it is in `changes`."""
+        return self.test.table([self.test.find(word).term]).set_index("word").iloc[0]
 
     def trajectory(self, word: str) -> Plot:
-        """The word's distance from its earliest uses, against what shuffled dates give."""
-        row = self.row(word)
-        change = row["change_period"] if row["changed"] else None
-        return plots.trajectory(evidence.trajectory(self.test, word), row.name, change)
+        """Each period's distance from the word's uses before its change, against the ordinary drift."""
+        return plots.trajectory(evidence.trajectory(self.test, word), self.row(word), self.test.drift)
 
     def frequency(self, word: str) -> Plot:
         """How often the word occurs in each period."""
-        return plots.frequency(evidence.trajectory(self.test, word), self.corpus.spelling(word))
+        return plots.frequency(evidence.trajectory(self.test, word), self.test.find(word).term)
 
     def neighbours(self, word: str, n: int = 8) -> pd.DataFrame:
-        """Its nearest words in each period, by SGNS-TR. Beyond `leading`, each word takes a training."""
-        word = self.corpus.spelling(word)
-        return evidence.neighbours(self._leading_fit if word in self.leading else self._fit([word]), word, n)
+        """The words that keep the most similar company, in each period."""
+        return evidence.neighbours(self.test, word, n)
 
     def contexts(self, word: str, n: int = 8) -> pd.DataFrame:
         """The contexts that it gained and lost, and the percentage of its documents with each."""
@@ -82,10 +79,3 @@ class Analysis(Run):
     def power(self) -> Plot:
         """`power_table` as a curve."""
         return plots.power(self.power_table)
-
-    @cached_property
-    def _leading_fit(self) -> Fit:
-        return self._fit(self.leading)
-
-    def _fit(self, words: list[str]) -> Fit:
-        return TemporalReferencing(self.test.sgns, centre=True).fit(self.corpus, words, self.seed)

@@ -5,12 +5,15 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from lsc_core._support.streams import stream
 from lsc_core.change.detector import ChangeTest
 from lsc_core.corpus.corpus import Corpus
-from lsc_core.injection import add_senses, choose_senses
+from lsc_core.corpus.terms import Found
+from lsc_core.injection import choose_senses
 
 _SHOWN = 6  # values of a column; the rest are pooled
-_PER_BAND = 60
+_PER_BAND = 40
+_RELATED = 20  # nearer words are mostly synonyms and inflections, which bring no other sense
 
 
 def mixes(corpus: Corpus) -> dict[str, pd.DataFrame]:
@@ -47,23 +50,54 @@ def abridged(mix: pd.DataFrame) -> pd.DataFrame:
 def power(test: ChangeTest) -> pd.DataFrame:
     """How often a planted change is found, by the number of uses that the word then has.
 
-    Ordinary, unchanged words are given a second sense, which takes half their uses from a random period on.
-    They are judged by the same vectors and thresholds as the real words.
+    Ordinary, unchanged words are given a second sense from a random period on, and are judged by the same
+    vectors and thresholds as the real words. An unrelated sense in half of the later uses is `found`, or also
+    `dated` in the right period. A `weak` one has a fifth of them, and a `related` one is a near word's.
     """
     corpus, seed = test.corpus, test.seed
     ordinary = test.changes.query("flag == ''").drop(list(corpus.vocabulary[:50]), errors="ignore")
-    calm = ordinary[~ordinary["changed"]].sample(frac=1, random_state=seed)[: len(ordinary) // 3]
+    calm = ordinary[~ordinary["changed"]].sort_index().sample(frac=1, random_state=seed)[: len(ordinary) // 3]
     recipients = calm.groupby(np.log2(calm["occurrences"].astype(float)).astype(int)).head(_PER_BAND).index
-    plan = choose_senses(corpus, list(ordinary.index), recipients, seed).set_index("recipient", drop=False)
+    plan = choose_senses(corpus, sorted(ordinary.index), recipients, seed)
     if plan.empty:
-        return pd.DataFrame(columns=["uses", "words", "found", "dated"]).set_index("uses")
-    trials = test.retest(add_senses(corpus, plan, seed), list(plan.index))
-    trials["dated"] = trials["changed"] & (trials["change_period"] == plan["period"]).fillna(False)
-    bands = trials.groupby(np.log(trials["occurrences"].astype(float)) // np.log(3))
-    table = bands.agg(
-        uses=("occurrences", "median"),
-        words=("changed", "size"),
-        found=("changed", "mean"),
-        dated=("dated", "mean"),
+        return pd.DataFrame(columns=["uses", "words", "found", "dated", "weak", "related"]).set_index("uses")
+    strong = _trials(test, plan, 1 / 2)
+    trials = pd.DataFrame(
+        {
+            "uses": strong["uses"],
+            "found": strong["changed"],
+            "dated": strong["changed"] & (strong["period"] == plan["period"].map(corpus.periods.index)),
+            "weak": _trials(test, plan, 1 / 5)["changed"],
+            "related": _trials(test, plan.assign(donor=_related(test, plan)), 1 / 2)["changed"],
+        }
     )
-    return table[table["words"] >= 5].astype({"uses": int, "found": float, "dated": float}).set_index("uses")
+    bands = trials.groupby(np.log(trials["uses"]) // np.log(3))
+    table = bands.mean().assign(uses=bands["uses"].median().astype(int))
+    table.insert(1, "words", bands.size())
+    return table[table["words"] >= 5].set_index("uses")
+
+
+def _trials(test: ChangeTest, plan: pd.DataFrame, share: float) -> pd.DataFrame:
+    """The verdicts if each donor's uses were that share of its recipient's from their period on."""
+    corpus, rng, terms = test.corpus, stream(test.seed, "planted uses"), []
+    for recipient, donor, period in plan.itertuples(index=False):
+        start = corpus.sentences[corpus.period_sentences[corpus.periods.index(period)]]
+        own, offered = (test.index.find(word).places for word in (recipient, donor))
+        added = rng.permutation(offered[offered >= start])[
+            : round((own >= start).sum() * share / (1 - share))
+        ]
+        terms.append(Found(recipient, np.union1d(own, added), 1))
+    return test.standard.judge(test.measure(terms)["measures"]).assign(uses=[len(t.places) for t in terms])
+
+
+def _related(test: ChangeTest, plan: pd.DataFrame) -> list[str]:
+    """For each recipient, the word that is _RELATED-th nearest among those with enough later uses."""
+    corpus, donors = test.corpus, []
+    directions = test.means / np.maximum(np.linalg.norm(test.means, axis=1, keepdims=True), 1e-9)
+    later = corpus.counts.to_numpy()[:, ::-1].cumsum(axis=1)[:, ::-1]
+    for recipient, _, period in plan.itertuples(index=False):
+        word, uses = corpus.index[recipient], later[:, corpus.periods.index(period)]
+        able = np.flatnonzero(uses >= uses[word])
+        nearest = np.argsort(-np.einsum("wd,d->w", directions[able], directions[word]), kind="stable")
+        donors.append(corpus.vocabulary[able[nearest[: _RELATED + 1][-1]]])
+    return donors

@@ -1,54 +1,43 @@
-"""The test for every word of a corpus, and the verdict."""
+"""The test for every word of a corpus. docs/verdicts.md explains it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from threadpoolctl import threadpool_limits
 
 from lsc_core._support.cache import cached
 from lsc_core._support.errors import LscError, suggestion
 from lsc_core._support.progress import progress
 from lsc_core._support.saving import Arrays, pack, unpack
 from lsc_core._support.streams import stream
-from lsc_core._support.threads import map_batches, thread_count
-from lsc_core.change import statistic
+from lsc_core._support.threads import thread_count
+from lsc_core.change import statistic, table
+from lsc_core.change.arrivals import ARRIVAL, arrivals
+from lsc_core.change.doubts import Doubts
 from lsc_core.change.flags import Flags
-from lsc_core.change.sampler import Sampler
+from lsc_core.change.sampler import MOST_USES, Pools, Sampler
+from lsc_core.change.shift import SharedShift, overall
+from lsc_core.change.timeline import Timeline
+from lsc_core.change.verdict import Standard
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.read import Source, read_corpus
-from lsc_core.corpus.text.tokens import normalise
-from lsc_core.extraction import Pairs
+from lsc_core.corpus.terms import Found
 from lsc_core.fit import MIN_USES
-from lsc_core.models import train
-from lsc_core.training.sgns import SGNS
 from lsc_core.uses.index import Index, Uses
-from lsc_core.uses.static import StaticEncoder
+from lsc_core.uses.static import StaticEncoder, context_space
 
-WINDOW = 2
-FALSE_DISCOVERIES = 0.05
-MARGIN = 1.8
-"""Standard errors by which a score must exceed the drift. Set so that under a tenth of pm's words do."""
-TIMES_DRIFT = 10
-MIN_SCORE = 0.01
-"""Less is only the echo of a change in one of the word's contexts."""
-COLUMNS = [
-    "score",
-    "p_value",
-    "q_value",
-    "changed",
-    "change_period",
-    "occurrences",
-    "documents",
-    "flag",
-    "score_low",
-    "score_high",
-]
+Result = TypeVar("Result")
 
-_TRAINING_TOKENS = 60_000_000
+SHUFFLES = 12_000
+"""About how many shuffled words show what chance gives."""
+_FITTED_WORDS = 1200  # of the commonest, and as many of the others
 _MIN_WORDS = 20
+_BATCH = 32
 
 
 def detect_changes(
@@ -56,29 +45,43 @@ def detect_changes(
     words: str | Sequence[str] | None = None,
     *,
     stratify: str | None = None,
+    unit: str | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> pd.DataFrame:
-    """Which words changed, most changed first: for every word, or for `words`.
+    """Which words changed, most changed first: for every word, or for `words`, which may be rare or terms.
 
-    `stratify` names a column of the corpus, such as genre, whose shifts the test should allow for.
+    `stratify` names a column of the corpus, such as genre, whose shifts the test should allow for. `unit`
+    names one, such as author, each of whose values is one voice.
     """
-    corpus = corpus if isinstance(corpus, Corpus) else read_corpus(corpus, keep=words)
-    return ChangeTest(corpus, seed, threads, stratify).table(words)
+    corpus = corpus if isinstance(corpus, Corpus) else read_corpus(corpus)
+    return ChangeTest(corpus, seed, threads, stratify, unit).table(words)
 
 
 class ChangeTest:
-    """Tests a corpus when first asked, and keeps what the evidence for a word needs."""
+    """Tests a corpus when first asked, and keeps what the evidence for a word needs.
+
+    No verdict depends on `seed`, which is for what is planted to audit the test.
+    """
+
+    deal = 0
+    """Which shuffles are used. They are always the same ones, so that a verdict can be cited."""
 
     def __init__(
-        self, corpus: Corpus, seed: int = 0, threads: int | None = None, stratify: str | None = None
+        self,
+        corpus: Corpus,
+        seed: int = 0,
+        threads: int | None = None,
+        stratify: str | None = None,
+        unit: str | None = None,
     ) -> None:
         corpus.check_periods()
         self.corpus, self.seed, self.threads = corpus, seed, thread_count(threads)
-        self.stratify = None if stratify is None else corpus.column(stratify)
-        epochs = int(np.clip(round(_TRAINING_TOKENS / len(corpus.tokens)), 1, 20))
-        self.sgns = SGNS(dim=96, epochs=epochs, sample=1e-4, threads=threads)
-        self._pairs = Pairs(corpus, WINDOW)
+        self.stratify, self.unit = (
+            None if name is None else corpus.column(name) for name in (stratify, unit)
+        )
+        self.timeline = Timeline(corpus, self.unit)
+        self._asked: dict[str, pd.DataFrame] = {}
 
     @cached_property
     def index(self) -> Index:
@@ -87,98 +90,240 @@ class ChangeTest:
 
     @cached_property
     def sampler(self) -> Sampler:
-        """Turns uses into the sample that is tested."""
-        encoder = StaticEncoder(self.corpus, train(self.sgns, self._pairs, self.seed))
-        return Sampler(self.index, encoder, self.stratify)
-
-    def uses(self, word: str) -> Uses:
-        """The uses of a word that the test looks at."""
-        return self.index.uses(self.corpus.index[self.corpus.spelling(word)])
+        """Turns uses into what is tested."""
+        encoder = StaticEncoder(self.corpus, context_space(self.corpus, self.threads))
+        return Sampler(self.index, self.timeline, encoder, self.stratify)
 
     @cached_property
     def changes(self) -> pd.DataFrame:
         """Every word's row, by word."""
-        return self._judged(self._measurements)
+        return table.changes(self.details(), self.timeline, self.corpus.periods)
 
     @cached_property
+    def standard(self) -> Standard:
+        """What is chance and what is ordinary in this corpus."""
+        return Standard(self._measured["measures"], self._measured["shuffled"])
+
+    @property
     def drift(self) -> float:
         """The corpus's ordinary drift: the median word's score."""
-        return max(0.0, self._measurements["score"].median())
+        return self.standard.drift
+
+    @property
+    def means(self) -> np.ndarray:
+        """Each word's mean use, in the order of the vocabulary."""
+        return self._measured["means"]
+
+    def uses(self, word: str) -> Uses:
+        """The uses of a word or term; of a frequent one, those in a sample of each period's documents."""
+        return self.index.uses(self.find(word).term)
+
+    def find(self, word: str) -> Found:
+        """Where a word or term stands. Raises an error if it is nowhere."""
+        if not len((found := self.index.find(str(word))).places):
+            raise LscError(
+                f"{word!r} is not in {self.corpus.name}.{suggestion(word, self.corpus.vocabulary)}"
+            )
+        return found
 
     def table(self, words: str | Sequence[str] | None = None) -> pd.DataFrame:
-        """`changes` for all words or some. The q-values allow for as many tests as there are words."""
+        """`changes` for all words or some. A word's row is the same whatever else is asked."""
+        return table.changes(self.details(words), self.timeline, self.corpus.periods).reset_index()
+
+    def details(self, words: str | Sequence[str] | None = None) -> pd.DataFrame:
+        """All that is known of every word, or of these words and terms, by their spelling."""
         if words is None:
-            return self.changes.reset_index()
-        asked = word_list(word if word in self.corpus.index else normalise(word) for word in word_list(words))
-        absent = [word for word in asked if word not in self.corpus.index]
-        table = self._judged(self._measurements[self._measurements.index.isin(asked)])
-        table = table.astype({"occurrences": "Int64", "documents": "Int64"}).reindex([*table.index, *absent])
-        table["changed"] = table["changed"].isin([True])
-        hints = [suggestion(word, self.corpus.vocabulary) for word in absent]
-        table.loc[absent, "flag"] = [f"no score: not in the corpus's vocabulary.{hint}" for hint in hints]
-        return table.rename_axis("word").reset_index()
+            return self._details
+        terms = {term.term: term for term in map(self.index.find, word_list(words))}
+        others = [name for name in terms if name not in self.corpus.index]
+        for name in others:
+            if name not in self._asked:
+                measured = self.measure([terms[name]])
+                self._asked[name] = self._detailed([name], measured, self._signs([terms[name]], measured))
+        known = self._details.loc[[name for name in terms if name in self.corpus.index]]
+        return pd.concat([known, *map(self._asked.get, others)]).loc[list(terms)]
 
-    def retest(self, corpus: Corpus, words: Sequence[str]) -> pd.DataFrame:
-        """The rows that these words would get in a copy of the corpus where only they were altered."""
-        altered = _frame(self._measure(Index(corpus), words), words)
-        return self._judged(pd.concat([self._measurements.drop(words), altered])).loc[words]
+    def inside(self, places: np.ndarray, start: float, end: float) -> np.ndarray:
+        """Whether each of these places is in the blocks from `start` up to `end`."""
+        line = self.timeline
+        blocks = line.blocks[np.searchsorted(line.bounds, places, "right") - 1]
+        return (start <= blocks) & (blocks < end)
 
-    def _judged(self, measurements: pd.DataFrame) -> pd.DataFrame:
-        """Add the verdict, and put changed words first and likely artefacts last among them."""
-        table = measurements.assign(q_value=np.nan, scored=measurements["score"].notna())
-        table.loc[table["scored"], "q_value"] = stats.false_discovery_control(table["p_value"].dropna())
-        clear = table["score"] - MARGIN * table["error"] > self.drift
-        if self.drift < MIN_SCORE:  # nothing drifts, so any real difference stands out
-            clear |= table["score"] > TIMES_DRIFT * self.drift
-        table["changed"] = clear & (table["score"] > MIN_SCORE) & (table["q_value"] <= FALSE_DISCOVERIES)
-        table["clean"] = table["flag"] == ""
-        order = ["scored", "changed", "clean", "score"]
-        return table.sort_values(order, ascending=False, kind="stable")[COLUMNS]
+    def each(
+        self, function: Callable[[Pools, np.ndarray, slice], Result], terms: Sequence[Found]
+    ) -> list[Result]:
+        """For each batch of terms: a function of its pools less the shift, its `spread` and its place."""
+        shift = self._shift
+
+        def job(batch: slice) -> Result:
+            pools, spread = self._pools(terms[batch])
+            return function(shift.removed(pools), spread, batch)
+
+        return self._run(job, terms)
+
+    def measure(self, terms: Sequence[Found]) -> Arrays:
+        """What `Standard.judge` takes, as "measures", and the terms' "counts" and "means"."""
+
+        def job(pools: Pools, spread: np.ndarray, _: slice) -> tuple[np.ndarray, ...]:
+            counts = np.column_stack([spread.sum(axis=1), arrivals(spread, self.timeline)])
+            return statistic.measure(pools, self.timeline), counts, overall(pools)
+
+        measures, counts, means = map(np.concatenate, zip(*self.each(job, terms), strict=True))
+        if self.timeline.text == "passage":
+            counts[:, 0] = [len(np.unique(self.index.at(term.places).documents)) for term in terms]
+        counts = np.column_stack([[len(term.places) for term in terms], counts])
+        return {"measures": measures, "counts": counts, "means": means}
+
+    def between(self, words: Sequence[str], a: int, b: int) -> np.ndarray:
+        """Each word's score for just two periods, given by their places; NaN if it has too few uses."""
+        terms, line = list(map(self.index.find, words)), self.timeline
+        sides = np.where(line.periods == a, 0, np.where(line.periods == b, 1, -1))
+        return np.concatenate(self.each(lambda pools, *_: statistic.between(pools, line, sides), terms))
+
+    def _run(self, job: Callable[[slice], Result], terms: Sequence[Found]) -> list[Result]:
+        results = []
+        with (
+            threadpool_limits(1, "blas"),
+            ThreadPoolExecutor(self.threads) as pool,
+            progress("Testing words", len(terms)) as bar,
+        ):
+            batches = list(_batches(terms))
+            for batch, result in zip(batches, pool.map(job, batches), strict=True):
+                results.append(result)
+                bar.update(batch.stop - batch.start)
+        return results
+
+    def _pools(self, terms: Sequence[Found]) -> tuple[Pools, np.ndarray]:
+        sample = self.sampler.sample(terms)
+        return self.sampler.pool(sample, self.sampler.vectors(sample)), sample.spread
 
     @cached_property
-    def _measurements(self) -> pd.DataFrame:
+    def _vocabulary(self) -> list[Found]:
+        return list(map(self.index.find, self.corpus.vocabulary))
+
+    @cached_property
+    def _fitted(self) -> list[Pools]:
+        """The pools of the words that the shift and the shuffles are made from."""
+        words, _ = self._vocabulary, self.sampler
+        chosen = words[:_FITTED_WORDS] + words[_FITTED_WORDS :: max(len(words) // _FITTED_WORDS - 1, 1)]
+        return self._run(lambda batch: self._pools(chosen[batch])[0], chosen)
+
+    @cached_property
+    def _shift(self) -> SharedShift:
+        fitted = self._fitted
+        with threadpool_limits(1, "blas"):
+            return SharedShift(fitted, self.timeline.slots)
+
+    def _shuffled(self) -> np.ndarray:
+        """The measures of words whose blocks were dealt to the dates at random."""
+        line, words = self.timeline, len(self._vocabulary)
+        # Each stands for as many words as it was picked from, so that rare words have their due share.
+        stride = max(words // _FITTED_WORDS - 1, 1)
+
+        def job(number: int) -> np.ndarray:
+            pools, rng = self._shift.removed(self._fitted[number]), stream(self.deal, "permutations", number)
+            times = round(SHUFFLES * (stride if number * _BATCH >= _FITTED_WORDS else 1) / words)
+            orders = [rng.permutation(len(line)) for _ in range(max(times, 1))]
+            return np.concatenate([statistic.measure(pools, line, order) for order in orders])
+
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.threads) as pool:
+            return np.concatenate(list(pool.map(job, range(len(self._fitted)))))
+
+    @cached_property
+    def _key(self) -> tuple[object, ...]:
         corpus = self.corpus
+        labels = [corpus.columns.get(name or "") for name in (self.stratify, self.unit)]
+        return corpus.fingerprint, corpus.unit, corpus.grouped_by, *labels, self.deal
 
-        def compute() -> Arrays:
-            return {"table": pack(self._measure(self.index, corpus.vocabulary))}
-
-        text = corpus.text.cases if corpus.text else None
-        strata = corpus.columns.get(self.stratify or "")
-        key = (corpus.fingerprint, corpus.layout, text, strata, self.seed)
-        table = _frame(unpack(cached(key, compute)["table"]), corpus.vocabulary)
-        if table["score"].count() < _MIN_WORDS:
+    @cached_property
+    def _measured(self) -> Arrays:
+        measured = cached(self._key, lambda: self.measure(self._vocabulary) | {"shuffled": self._shuffled()})
+        scored = min(np.isfinite(measured[name][:, -1, 0]).sum() for name in ("measures", "shuffled"))
+        if scored < _MIN_WORDS:
             raise LscError(
-                f"{self.corpus.name} is too small: {table['score'].count()} words can be scored, and it "
-                f"takes {_MIN_WORDS} to know its ordinary drift. {corpus.sizes()}"
+                f"{self.corpus.name} is too small: {scored} words can be scored, and it takes {_MIN_WORDS} "
+                f"to know its ordinary drift. {self.corpus.sizes()}"
             )
-        return table
+        return measured
 
-    def _measure(self, index: Index, words: Sequence[str]) -> list[tuple[object, ...]]:
-        corpus, flags, sampler = index.corpus, Flags(index.corpus), self.sampler
-        kind = "year" if sampler.by_year else sampler.unit
-        too_rare = f"no score: needs {MIN_USES} uses in {statistic.MIN_UNITS} {kind}s each side of a date"
+    @cached_property
+    def _details(self) -> pd.DataFrame:
+        corpus, measured = self.corpus, self._measured
+        key = (
+            *self._key,
+            corpus.text.cases if corpus.text else None,
+            *corpus.columns,
+            *corpus.columns.values(),
+        )
+        signs = cached(key, lambda: {"signs": pack(self._signs(self._vocabulary, measured))})
+        return self._detailed(corpus.vocabulary, measured, unpack(signs["signs"]))
 
-        def measure(word: str) -> tuple[object, ...]:
-            number = corpus.index[word]
-            uses, counts = index.uses_and_counts(number)
-            rng = stream(self.seed, "permutations", number)
-            documents = sampler.documents(uses)
-            result = statistic.compare(documents, sampler.units(documents), len(corpus.periods), rng)
-            if result is None:
-                return np.nan, np.nan, np.nan, None, *counts, too_rare
-            flag = flags.of(number, uses, uses.periods >= result.period)
-            return result.score, result.error, result.p_value, corpus.periods[result.period], *counts, flag
+    def _judged(self, words: Sequence[str], measured: Arrays) -> pd.DataFrame:
+        counts = pd.DataFrame(measured["counts"], columns=["occurrences", "documents", *ARRIVAL])
+        return self.standard.judge(measured["measures"]).join(counts).set_axis(pd.Index(words, name="word"))
 
-        rows = []
-        with ThreadPoolExecutor(self.threads) as pool, progress("Testing words", len(words)) as bar:
-            for row in map_batches(pool, measure, words, 256):
-                rows.append(row)
-                bar.update()
-        return rows
+    def _detailed(self, words: Sequence[str], measured: Arrays, signs: list[list[str]]) -> pd.DataFrame:
+        rows, unit = self._judged(words, measured), self.timeline.unit
+        blocks = (
+            f"values of {unit}"
+            if self.unit
+            else f"{unit}s"
+            if " " not in unit
+            else unit.replace(" ", "s ", 1)
+        )
+        too_rare = (
+            f"no score: needs {MIN_USES} uses each side of a date, in {statistic.MIN_BLOCKS} {blocks} in all"
+        )
+        flags = []
+        for word, found, score, uses in zip(words, signs, rows["score"], rows["occurrences"], strict=True):
+            absent = "" if uses else f"no score: not in the corpus.{suggestion(word, self.corpus.vocabulary)}"
+            flags.append("; ".join([absent or too_rare, *found] if np.isnan(score) else found))
+        # A phrase explains a change, and casts no doubt on it.
+        clean = [all(sign.startswith("phrase: ") for sign in found) for found in signs]
+        return rows.assign(flag=flags, signs=list(map("; ".join, signs)), clean=clean)
+
+    @cached_property
+    def _flaggers(self) -> tuple[Flags, Doubts]:
+        return Flags(self.index), Doubts(self.corpus, self.means)
+
+    def _signs(self, terms: Sequence[Found], measured: Arrays) -> list[list[str]]:
+        """Each term's flags. A new or lost word without a score is taken whole."""
+        rows, (flags, doubts), sampler = (
+            self._judged([t.term for t in terms], measured),
+            self._flaggers,
+            self.sampler,
+        )
+        spans = dict(zip(rows.index, rows[["start", "end"]].to_numpy(), strict=True))
+        changed, scored = set(rows.index[rows["changed"]]), set(rows.index[rows["score"].notna()])
+        arriving = {w: m for w, m, a in zip(rows.index, measured["means"], rows["arrival"], strict=True) if a}
+        wanted = scored | set(arriving)
+
+        chosen = [term for term in terms if term.term in wanted]
+
+        def job(part: slice) -> list[list[str]]:
+            batch = chosen[part]
+            thinned = [
+                term._replace(places=term.places[:: 1 + len(term.places) // MOST_USES]) for term in batch
+            ]
+            found = flags.of(thinned, [self.inside(term.places, *spans[term.term]) for term in thinned])
+            for term, signs in zip(batch, found, strict=True):
+                if term.term in changed:
+                    sample = sampler.sample([term])
+                    inside = self.inside(sample.uses.places, *spans[term.term])
+                    signs += doubts.of(term, sample.uses, sampler.vectors(sample), inside)
+                elif term.term in arriving:
+                    signs += doubts.misreadings(term, arriving[term.term][None])
+                if term.term not in scored:
+                    signs[:] = [sign for sign in signs if not sign.startswith("phrase: ")]
+            return found
+
+        batches = self._run(job, chosen)
+        found = (signs for batch in batches for signs in batch)
+        return [next(found) if term.term in wanted else [] for term in terms]
 
 
-def _frame(rows: Sequence[Sequence[object]], words: Sequence[str]) -> pd.DataFrame:
-    names = ["score", "error", "p_value", "change_period", "occurrences", "documents", "flag"]
-    table = pd.DataFrame(rows, pd.Index(words, name="word"), names).astype({"change_period": "Int64"})
-    score, error = table["score"], table["error"]
-    return table.assign(score_low=score - 1.96 * error, score_high=score + 1.96 * error)
+def _batches(terms: Sequence[Found]) -> Iterator[slice]:
+    end = 0
+    for _, alike in groupby(terms, lambda term: term.length):
+        start, end = end, end + len(list(alike))
+        yield from (slice(i, min(i + _BATCH, end)) for i in range(start, end, _BATCH))

@@ -1,48 +1,86 @@
 """What a reader needs in order to believe, or doubt, one word's change."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from lsc_core._support.errors import LscError
-from lsc_core.change import statistic
 from lsc_core.change.detector import ChangeTest
-from lsc_core.fit import Fit
+from lsc_core.change.noise import precisions
+from lsc_core.change.sampler import Pools
+from lsc_core.change.shift import averaged
+from lsc_core.fit import MIN_USES
 from lsc_core.uses.index import Uses
+
+_FEWEST = 3  # uses in a period, for it to have a point
+
+
+def period_means(test: ChangeTest, words: Sequence[str] | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """For each word and period: its mean use, less the shared shift, and how many uses that is worth.
+
+    Without `words` this is for the whole vocabulary, in its order. Compare them with `test.means`.
+    """
+    terms = list(map(test.index.find, test.corpus.vocabulary if words is None else words))
+    parts = test.each(lambda pools, *_: averaged(pools, _by_period(test)), terms)
+    means, weights = map(np.concatenate, zip(*parts, strict=True))
+    return means, weights
+
+
+def trajectories(test: ChangeTest, words: Sequence[str] | None = None) -> pd.DataFrame:
+    """For each word and period: its uses, and their `distance` from its uses before its likeliest change.
+
+    Distances are on the score's scale and corrected for chance, with a 95% interval from `low` to `high`.
+    `inside` is the share of the period's uses that come after the change, or during it if it is temporary.
+    """
+    corpus, line, rows = test.corpus, test.timeline, test.details(words)
+    terms, by_period = list(map(test.index.find, rows.index)), _by_period(test)
+    bounds = corpus.sentences[corpus.period_sentences]
+    uses = np.array([np.diff(np.searchsorted(term.places, bounds)) for term in terms])
+    blocks = np.arange(len(line))
+    inside = (rows[["start"]].to_numpy() <= blocks) & (blocks < rows[["end"]].to_numpy())
+
+    def job(pools: Pools, _: np.ndarray, batch: slice) -> np.ndarray:
+        weights = np.zeros_like(pools.weights)
+        for i, at in enumerate(map(np.flatnonzero, pools.uses)):
+            if len(at) > 1:
+                weights[i, at] = precisions(pools.means[i, at] @ pools.means[i, at].T, pools.weights[i], at)
+        shares = _shares(weights[:, None] * by_period)
+        contrasts = shares - _shares(weights * ~inside[batch])[:, None]
+        noise = (contrasts**2 / np.maximum(weights, 1e-30)[:, None]).sum(axis=2)
+        squares = ((contrasts.astype(np.float32) @ pools.means) ** 2).sum(axis=2)
+        return np.array([squares - noise, noise, (shares * inside[batch, None]).sum(axis=2)])
+
+    distance, noise, shares = np.concatenate(test.each(job, terms), axis=1)
+    size, directions, skew = (rows[[name]].to_numpy() for name in ("size", "directions", "skew"))
+    error = (
+        np.sqrt(2 * noise**2 / directions + 4 * distance.clip(0) * noise * np.sqrt(skew / directions)) / size
+    )
+    distance = np.where(uses >= _FEWEST, distance / size, np.nan)
+    columns = {"uses": uses, "per_million": 1e6 * uses / np.diff(bounds), "distance": distance}
+    columns |= {"low": distance - 1.96 * error, "high": distance + 1.96 * error, "inside": shares}
+    index = pd.MultiIndex.from_product([rows.index, corpus.periods], names=["word", "period"])
+    return pd.DataFrame({name: values.ravel() for name, values in columns.items()}, index)
 
 
 def trajectory(test: ChangeTest, word: str) -> pd.DataFrame:
-    """For each period: uses, uses per million tokens, and the distance from the word's earliest uses.
-
-    `low` to `high` holds 95% of the distances found when dates are shuffled among the word's documents.
-    The earliest uses are those of as many periods as it takes to have enough; these get a distance of 0.
-    """
-    corpus = test.corpus
-    uses = corpus.counts.loc[corpus.spelling(word)].rename_axis("period")
-    table = uses.to_frame("uses").assign(per_million=1e6 * uses / corpus.summary()["tokens"])
-    sample = test.sampler.documents(test.uses(word))
-    totals = sample.shuffled(len(table), statistic.SHUFFLES, np.random.default_rng(test.seed))
-    distances, real = np.full(totals.counters.shape[:2], np.nan), totals.counters[0]
-    ready = statistic.enough(real.cumsum(axis=0))
-    if ready.any():
-        start = ready.argmax() + 1
-        distances[0, start - 1] = 0
-        for period in start + np.flatnonzero(statistic.enough(real[start:])):
-            both = (np.stack([part[:, :start].sum(axis=1), part[:, period]], axis=1) for part in totals)
-            distances[:, period] = statistic.contrast(*both, 1.0)[0][:, 0]
-    low, high = np.percentile(distances[1:], [2.5, 97.5], axis=0)
-    return table.assign(distance=distances[0], low=low, high=high)
+    """One word's `trajectories`, by period."""
+    return trajectories(test, [test.find(word).term]).droplevel("word")
 
 
-def neighbours(fit: Fit, word: str, n: int = 8) -> pd.DataFrame:
-    """The word's nearest other words in each period."""
-    word, rows = fit.corpus.spelling(word), {}
-    for period, uses in fit.uses.loc[word].items():
-        if uses < fit.min_uses:
-            rows[period] = "(too few uses)"
-        else:
-            nearest = fit.neighbours(word, period, n + len(fit.corpus.periods)).index
-            rows[period] = ", ".join([other for other in nearest if other in fit.corpus.index][:n])
-    return pd.Series(rows, name="nearest words").rename_axis("period").to_frame()
+def neighbours(test: ChangeTest, word: str, n: int = 8) -> pd.DataFrame:
+    """The words whose company is most like this word's in each period."""
+    corpus, term = test.corpus, test.find(word)
+    (means,), _ = period_means(test, [term.term])
+    likeness = means @ test.means.T / np.maximum(np.linalg.norm(test.means, axis=1), 1e-9)
+    uses = np.diff(np.searchsorted(term.places, corpus.sentences[corpus.period_sentences]))
+    rows = []
+    for period, row in enumerate(likeness):
+        # A word that the period does not use is no neighbour in it.
+        order = np.argsort(np.where(corpus.counts.iloc[:, period] > 0, -row, np.inf), kind="stable")
+        nearest = [other for i in order[: n + 1] if (other := corpus.vocabulary[i]) != term.term]
+        rows.append(", ".join(nearest[:n]) if uses[period] >= MIN_USES else "(too few uses)")
+    return pd.DataFrame({"nearest words": rows}, pd.Index(corpus.periods, name="period"))
 
 
 def contexts(test: ChangeTest, word: str, n: int = 8) -> pd.DataFrame:
@@ -76,22 +114,23 @@ def contexts(test: ChangeTest, word: str, n: int = 8) -> pd.DataFrame:
 
 
 def concordance(test: ChangeTest, word: str, n: int = 4) -> pd.DataFrame:
-    """Lines that are typical of before and of after the change, as they were written, with their source."""
-    corpus = test.corpus
-    uses, after = _split(test, word)
-    vectors, rows = test.sampler.encoder.encode(uses), []
-    for name, side in [("before", ~after), ("after", after)]:
-        towards = vectors[side].mean(axis=0) - vectors[~side].mean(axis=0)
-        # A line with few known words round it is hard to read, however typical.
-        fit = vectors @ towards * np.sqrt((uses.windows >= 0).mean(axis=1))
-        chosen: list[int] = []
-        for i in np.flatnonzero(side)[np.argsort(-fit[side], kind="stable")]:
-            alike = np.isin(uses.windows[chosen], uses.windows[i][uses.windows[i] >= 0]).mean(axis=1) > 0.5
-            if not alike.any() and uses.documents[i] not in uses.documents[chosen]:
-                chosen.append(i)
-            if len(chosen) == n:
-                break
-        shown = uses[sorted(chosen)]
+    """Lines that are typical of before and after the change, as they were written, with their source.
+
+    A word without a score gets lines from all through its uses.
+    """
+    corpus, term, rows = test.corpus, test.find(word), []
+    if test.details([term.term])["score"].isna().all():
+        uses = test.index.at(term.places, term.length)
+        sides = {"all": uses[np.unique(np.linspace(0, len(uses) - 1, 2 * n).astype(int))]}
+    else:
+        uses, after = _split(test, word)
+        vectors = test.sampler.encoder.encode(uses)
+        towards = vectors @ (vectors[after].mean(axis=0) - vectors[~after].mean(axis=0))
+        sides = {
+            "before": _typical(uses[~after], -towards[~after], n),
+            "after": _typical(uses[after], towards[after], n),
+        }
+    for name, shown in sides.items():
         for document, line in zip(shown.documents, shown.lines(), strict=True):
             rows.append(
                 (name, corpus.years[document], *line, corpus.sources[document] if corpus.text else "")
@@ -99,11 +138,32 @@ def concordance(test: ChangeTest, word: str, n: int = 4) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["side", "year", "left", "word", "right", "source"])
 
 
+def _typical(uses: Uses, fit: np.ndarray, n: int) -> Uses:
+    """The best-fitting uses that are unlike each other, and from different documents."""
+    chosen: list[int] = []
+    # A line with few known words round it is hard to read, however typical.
+    for i in np.argsort(-fit * np.sqrt((uses.windows >= 0).mean(axis=1)), kind="stable"):
+        alike = np.isin(uses.windows[chosen], uses.windows[i][uses.windows[i] >= 0]).mean(axis=1) > 0.5
+        if not alike.any() and uses.documents[i] not in uses.documents[chosen]:
+            chosen.append(i)
+        if len(chosen) == n:
+            break
+    return uses[sorted(chosen)]
+
+
 def _split(test: ChangeTest, word: str) -> tuple[Uses, np.ndarray]:
-    """The word's uses, and which of them come after its change."""
-    word = test.corpus.spelling(word)
-    row = test.changes.loc[word]
+    """The word's uses, and which of them come after its change, or during it if it is temporary."""
+    term = test.find(word)
+    row = test.details([term.term]).iloc[0]
     if pd.isna(row["score"]):
-        raise LscError(f"{word!r} has no before and after ({row['flag']}).")
-    uses = test.uses(word)
-    return uses, uses.periods >= test.corpus.periods.index(row["change_period"])
+        raise LscError(f"{term.term!r} has no before and after ({row['flag']}).")
+    uses = test.sampler.sample([term]).uses
+    return uses, test.inside(uses.places, row["start"], row["end"])
+
+
+def _by_period(test: ChangeTest) -> np.ndarray:
+    return np.arange(len(test.corpus.periods))[:, None] == test.timeline.periods
+
+
+def _shares(weights: np.ndarray) -> np.ndarray:
+    return weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-30)

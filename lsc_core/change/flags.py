@@ -1,12 +1,14 @@
 """Signs that a word's change is an artefact. They come from the corpus itself, not from any word list."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from lsc_core.corpus.corpus import DROPPED, Corpus
+from lsc_core.corpus.corpus import DROPPED
+from lsc_core.corpus.terms import Found
 from lsc_core.corpus.text.written import LOWER, TITLE
-from lsc_core.uses.index import OUTSIDE, REACH, Uses
+from lsc_core.uses.index import OUTSIDE, REACH, Index, Uses
 
 _COMMON = 0.002  # a word with this share of all tokens is grammar, not part of a phrase
 _UNCOMMON = 0.0002  # below this share, a token of one or two letters is no word
@@ -15,14 +17,16 @@ _UNKNOWN_TIMES, _UNKNOWN_SHARE = 3, 1 / 3  # debris has this much more unknown c
 _SHOUTING = 0.6  # the share of capitalised tokens in a period that is written in capitals
 _NOUN_CAPITALS = 0.12  # the share of lone capitals where nouns have them, as in German
 _FEW_DOCUMENTS = 5
+_FEWEST = 5  # uses on a side, for it to show any sign
+_MOST = 150  # uses on a side that are looked at
 _LEFT, _RIGHT = REACH - 1, REACH  # the adjacent tokens' places in a window
 
 
 class Flags:
     """Each sign is looked for before and after the change, as an artefact on either side can cause it."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+    def __init__(self, index: Index) -> None:
+        self.index, self.corpus = index, (corpus := index.corpus)
         self.uses = corpus.counts.sum(axis=1).to_numpy()
         self.common = self.uses > _COMMON * self.uses.sum()
         self.unknown_share = 1 - corpus.counts.sum().to_numpy() / corpus.summary()["tokens"].to_numpy()
@@ -31,67 +35,84 @@ class Flags:
         habits = [_capital_habits(self.cases, corpus.sentences[a : b + 1]) for a, b in spans]
         self.shouts, self.capitalises_nouns = np.array(habits).T
 
-    def of(self, word: int, uses: Uses, after: np.ndarray) -> str:
-        """The word's flags, or "" if it has none."""
-        sides = [uses[~after], uses[after]]
-        signs = {
-            "name": any(map(self._is_name, sides)),
-            "debris": any(self._is_debris(word, side) for side in sides),
-            "boilerplate": any(map(_is_boilerplate, sides)),
-            "few documents": any(map(_has_few_documents, sides)),
-        }
-        return "; ".join([name for name, found in signs.items() if found] or self._phrases(word, sides))
+    def of(self, terms: Sequence[Found], inside: Sequence[np.ndarray]) -> list[list[str]]:
+        """Each term's flags. `inside` says which of its places have the changed use."""
+        parts = [
+            term.places[side] for term, mask in zip(terms, inside, strict=True) for side in (~mask, mask)
+        ]
+        parts = [part[:: 1 + len(part) // _MOST] if len(part) >= _FEWEST else part[:0] for part in parts]
+        sides = _Sides(self.index.at(np.concatenate(parts), terms[0].length), np.array(list(map(len, parts))))
+        names, unknown = self._names(sides), self._amid_unknown(sides)
+        repeated, few = _boilerplate(sides), _few_documents(sides)
+        adjacent = {place: self._adjacent(sides, place) for place in (_LEFT, _RIGHT)}
+        flags = []
+        for i, term in enumerate(terms):
+            both = slice(2 * i, 2 * i + 2)
+            phrases: dict[str, bool] = {}
+            for side in (2 * i + 1, 2 * i):
+                for place, (neighbours, shares, elsewhere) in adjacent.items():
+                    if shares[side] > 0.5:
+                        pair = self.corpus.vocabulary[neighbours[side]], term.term
+                        phrase = " ".join(pair if place == _LEFT else pair[::-1])
+                        phrases.setdefault(phrase, shares[side] > 2 * elsewhere[side])
+            # The half of a word that was broken at a line's end.
+            broken = any(phrase.replace(" ", "") in self.corpus.index for phrase in phrases)
+            signs = {
+                "name": names[both].any(),
+                "debris": broken or unknown[both].any() or self._is_stray(term),
+                "boilerplate": repeated[both].any(),
+                "few documents": few[both].any(),
+            }
+            carrying = [f"phrase: {phrase}" for phrase, one_sided in phrases.items() if one_sided]
+            flags.append([name for name, found in signs.items() if found] or carrying[:1])
+        return flags
 
-    def _is_name(self, uses: Uses) -> bool:
-        cases = self.cases[uses.places]
+    def _names(self, sides: "_Sides") -> np.ndarray:
+        uses = sides.uses
+        cases, periods = self.cases[uses.places], uses.periods
         left, right = (uses.windows[:, i] != OUTSIDE for i in (_LEFT, _RIGHT))
         # A first word is capitalised anyway, unless it is all in capitals or alone, like a speaker's label.
-        telling = (left | ~right | (cases > TITLE)) & ~self.shouts[uses.periods]
+        telling = (left | ~right | (cases > TITLE)) & ~self.shouts[periods]
         beside = [self.cases.take(uses.places + step, mode="clip") != LOWER for step in (-1, 1)]
         in_a_run = (beside[0] & (uses.windows[:, _LEFT - 1] != OUTSIDE)) | (beside[1] & right)
         # Where every noun has a capital, as in German, only a run of capitals marks a name.
-        named = (cases > TITLE) | ((cases == TITLE) & (in_a_run | ~self.capitalises_nouns[uses.periods]))
-        return bool(2 * named[telling].sum() > max(telling.sum(), _TELLING * len(cases)))
+        named = (cases > TITLE) | ((cases == TITLE) & (in_a_run | ~self.capitalises_nouns[periods]))
+        return 2 * sides.sum(named & telling) > np.maximum(sides.sum(telling), _TELLING * sides.sizes)
 
-    def _is_debris(self, word: int, uses: Uses) -> bool:
-        spelling = self.corpus.vocabulary[word]
+    def _is_stray(self, term: Found) -> bool:
         # Only alphabets have case; in other scripts one or two characters make an ordinary word.
-        if (
-            len(spelling) <= 2
-            and spelling.upper() != spelling.lower()
-            and self.uses[word] < _UNCOMMON * self.uses.sum()
-        ):
-            return True
-        inside = uses.windows != OUTSIDE
-        expected = self.unknown_share[uses.periods] @ inside.sum(axis=1)
-        if (uses.windows == DROPPED).sum() > max(_UNKNOWN_TIMES * expected, inside.sum() * _UNKNOWN_SHARE):
-            return True
-        # The half of a word that was broken at a line's end.
-        return any(
-            2 * count > len(uses.places) and joined.replace(" ", "") in self.corpus.index
-            for joined, _, count in self._adjacent(word, uses)
-        )
+        short = len(term.term) <= 2 and term.term.upper() != term.term.lower()
+        uses = self.uses[self.corpus.index[term.term]] if term.term in self.corpus.index else 0
+        return short and uses < _UNCOMMON * self.uses.sum()
 
-    def _phrases(self, word: int, sides: list[Uses]) -> list[str]:
-        """A phrase that has most uses on one side, and under half that share on the other."""
-        for side, other in (sides[::-1], sides):
-            for phrase, (place, neighbour), count in self._adjacent(word, side):
-                share = count / len(side.places)
-                if share > 0.5 and share > 2 * np.mean(other.windows[:, place] == neighbour):
-                    return [f"phrase: {phrase}"]
-        return []
+    def _amid_unknown(self, sides: "_Sides") -> np.ndarray:
+        windows = sides.uses.windows
+        inside = (windows != OUTSIDE).sum(axis=1)
+        expected = sides.sum(self.unknown_share[sides.uses.periods] * inside)
+        least = np.maximum(_UNKNOWN_TIMES * expected, sides.sum(inside) * _UNKNOWN_SHARE)
+        return sides.sum((windows == DROPPED).sum(axis=1)) > least
 
-    def _adjacent(self, word: int, uses: Uses) -> list[tuple[str, tuple[int, int], int]]:
-        """The commonest phrase to each side: its text, the other word's place and number, and its count."""
-        found = []
-        for place in (_LEFT, _RIGHT):
-            column = uses.windows[:, place]
-            neighbours, counts = np.unique(column[(column >= 0) & ~self.common[column]], return_counts=True)
-            if len(counts):
-                best = neighbours[counts.argmax()]
-                pair = (best, word) if place == _LEFT else (word, best)
-                found.append((" ".join(self.corpus.vocabulary[i] for i in pair), (place, best), counts.max()))
-        return found
+    def _adjacent(self, sides: "_Sides", place: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each side's commonest neighbour at this place, and its share there and on the other side."""
+        column, words = sides.uses.windows[:, place], len(self.uses)
+        fit = (column >= 0) & ~self.common[column]
+        keys, counts = np.unique((sides.numbers * words + column)[fit], return_counts=True)
+        half = 2 * counts > sides.sizes[keys // words]
+        best = np.full(len(sides.sizes), -9)
+        best[keys[half] // words] = keys[half] % words
+        here, there = (sides.sum(column == best[sides.numbers ^ other]) for other in (0, 1))
+        sizes = np.maximum(sides.sizes, 1)
+        return best, here / sizes, (there / sizes)[np.arange(len(best)) ^ 1]
+
+
+class _Sides:
+    """The uses of many words, in runs: the first word's outside its change, its inside, and so on."""
+
+    def __init__(self, uses: Uses, sizes: np.ndarray) -> None:
+        self.uses, self.sizes, self.numbers = uses, sizes, np.repeat(np.arange(len(sizes)), sizes)
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.numbers, values, len(self.sizes))
 
 
 def _capital_habits(cases: np.ndarray, sentences: np.ndarray) -> tuple[bool, bool]:
@@ -103,19 +124,20 @@ def _capital_habits(cases: np.ndarray, sentences: np.ndarray) -> tuple[bool, boo
     return shouts, lone.sum() > _NOUN_CAPITALS * len(capital)
 
 
-def _is_boilerplate(uses: Uses) -> bool:
+def _boilerplate(sides: _Sides) -> np.ndarray:
     """Whether most uses have the same eight words round them as a use in another document."""
-    keys = uses.windows[:, REACH - 4 : REACH + 4] @ _MIXERS
-    order = np.argsort(keys, kind="stable")
-    keys, documents = keys[order], uses.documents[order]
-    repeated = keys[1:][(keys[1:] == keys[:-1]) & (documents[1:] != documents[:-1])]
-    return bool(2 * np.isin(keys, repeated).sum() > len(keys))
+    keys = sides.uses.windows[:, REACH - 4 : REACH + 4] @ _MIXERS + sides.numbers
+    _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    repeated = np.bincount(kinds, sides.uses.documents != sides.uses.documents[first][kinds]) > 0
+    return 2 * sides.sum(repeated[kinds]) > sides.sizes
 
 
-def _has_few_documents(uses: Uses) -> bool:
+def _few_documents(sides: _Sides) -> np.ndarray:
     """Whether the uses are worth only a few documents with equal shares."""
-    counts = np.unique(uses.documents, return_counts=True)[1]
-    return bool(counts.sum() ** 2 < _FEW_DOCUMENTS * (counts**2).sum())
+    runs = np.cumsum(
+        (np.diff(sides.uses.documents, prepend=-1) != 0) | (np.diff(sides.numbers, prepend=-1) != 0)
+    )
+    return sides.sizes**2 < _FEW_DOCUMENTS * sides.sum(np.bincount(runs)[runs])
 
 
 _MIXERS = np.random.default_rng(0).integers(2**62, size=8)  # to hash a window

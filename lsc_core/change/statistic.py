@@ -1,127 +1,116 @@
-"""Do a word's uses before some boundary differ from those after it? The test for one word."""
-
-from typing import NamedTuple
+"""All that is measured of a word, from its mean use in each block."""
 
 import numpy as np
-from scipy.special import comb
+import pandas as pd
 
 from lsc_core._support.compiled import compiled
-from lsc_core.change.totals import SQUARED_LENGTH, SQUARED_WEIGHT, UNITS, USES, WEIGHT, Sample, Totals
-from lsc_core.fit import MIN_USES
+from lsc_core.change.contrast import contrast, pair_sums, search
+from lsc_core.change.dating import boundary, interval, trend
+from lsc_core.change.noise import precisions, residuals
+from lsc_core.change.sampler import Pools
+from lsc_core.change.timeline import Timeline
 
-MIN_UNITS = 3
-SHUFFLES = 199
+MOST = 3.0
+MIN_BLOCKS = 6
+SHORTEST_SPELL = 0.1
+"""The least share of the slots for which a sense can come and go. Anything shorter is news."""
 
-_TAIL = 40  # shuffles to which the tail is fitted
-_FOLDS = 50
-_RIDGE = 0.02  # steadies the score of a word whose contexts are close to the average
-_FADE = 0.2  # slow drift builds up over distant periods, and would blur the date of a change
-
-
-class Result(NamedTuple):
-    """`period` is the place of the first period after the change. `error` is the score's standard error."""
-
-    period: int
-    score: float
-    error: float
-    p_value: float
-
-
-def enough(counters: np.ndarray) -> np.ndarray:
-    """Whether totals with these counters can make one side of a comparison."""
-    return (counters[..., USES] >= MIN_USES) & (counters[..., UNITS] >= MIN_UNITS)
+SEARCHES = ("periods", "anywhere")
+"""The best step between two periods, and the best step or spell between any dates."""
+MEASURES = (
+    *("start", "end"),  # inside are the blocks from `start` up to `end`
+    *("period", "start_from", "start_to", "end_from", "end_to", "gradual"),  # the last four are blocks too
+    *("distance", "size", "error"),  # the score is about distance / size, with this standard error
+    *("noise", "directions", "skew", "blocks", "looks"),  # what chance would give: see `verdict`
+)
 
 
-def compare(documents: Sample, units: Sample, periods: int, rng: np.random.Generator) -> Result | None:
-    """Test every boundary between periods. None if no boundary has enough uses on both sides.
+def measure(pools: Pools, line: Timeline, order: np.ndarray | None = None) -> np.ndarray:
+    """For each word and each of the SEARCHES, the MEASURES; NaN if it has too few uses.
 
-    The p-value comes from shuffling `documents`. The score and its error come from `units`, which are the
-    same documents or else their years, so that one year's news does not count as a lasting change.
+    `order` shuffles the blocks, each with its uses and its voice, among the dates.
     """
-    # Each fold of the units is left out in turn.
-    folds = min(len(units.periods), _FOLDS)
-    if folds < 2 * MIN_UNITS:
-        return None
-    parts = units.totals.summed(
-        np.arange(len(units.periods)) % folds * periods + units.periods, folds * periods
-    )
-    parts = Totals(*(part.reshape(folds, periods, -1) for part in parts))
-    whole = Totals(*(part.sum(axis=0, keepdims=True) for part in parts))
-    (cut,), (score,), (strength,) = _best(whole, _FADE)
-    if not np.isfinite(strength):
-        return None
-    error = np.sqrt((folds - 1) * np.var(contrast(*map(np.subtract, whole, parts), _FADE)[0][:, cut]))
-
-    cuts, scores, strengths = _best(documents.shuffled(periods, SHUFFLES, rng), 1.0)
-    null = 1 + np.flatnonzero(np.isfinite(strengths[1:]))
-    # No test can be surer than one in the number of ways to divide the documents.
-    floor = 1 / comb(len(documents.periods), np.sum(documents.periods <= cuts[0]))
-    p_value = max(tail_chance(strengths[0], strengths[null]), floor)
-    # What the shuffles score is due to picking the best boundary, or to the strata.
-    return Result(int(cut) + 1, score - scores[null].sum() / max(len(null), 1), error, float(p_value))
+    order = np.arange(len(line)) if order is None else order
+    return _measured(pools, np.array([line.slots, line.periods, line.voices[order], order]), line.times)
 
 
-def _best(totals: Totals, fade: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each set of periods' totals: its strongest boundary, with that one's score and strength."""
-    scores, strengths = contrast(*totals, fade)
-    counts = totals.counters.cumsum(axis=1)
-    strengths[~(enough(counts[:, :-1]) & enough(counts[:, -1:] - counts[:, :-1]))] = -np.inf
-    best = np.arange(len(scores)), strengths.argmax(axis=1)
-    return best[1], scores[best], strengths[best]
+def between(pools: Pools, line: Timeline, sides: np.ndarray) -> np.ndarray:
+    """Each word's score for the blocks whose side is 1 against those whose side is 0."""
+    order = np.concatenate([np.flatnonzero(sides == side) for side in (0, 1)])
+    places = np.array([sides[order], sides[order], line.voices[order], order])
+    near, _ = frames(_measured(pools, places, line.times[order]))
+    return (near["distance"] / near["size"]).to_numpy()
 
 
-def tail_chance(observed: float, null: np.ndarray) -> float:
-    """The chance of so large a value. Beyond the shuffles' reach it comes from an exponential tail."""
-    above = int((null >= observed).sum())
-    counted = (above + 1) / (len(null) + 1)
-    if above >= 5 or len(null) <= 2 * _TAIL:
-        return counted
-    start, *tail = np.sort(null)[-_TAIL - 1 :]
-    if len(set(tail)) < _TAIL / 2:  # a few values, repeated: no curve to follow
-        return counted
-    # The predictive form, which allows for the slope having been estimated.
-    return (_TAIL + 1) / (len(null) + 1) * (1 + (observed - start) / np.sum(tail - start)) ** -_TAIL
+def frames(measures: np.ndarray) -> list[pd.DataFrame]:
+    """What `measure` gave, as a table for each of the SEARCHES."""
+    return [pd.DataFrame(rows, columns=list(MEASURES)) for rows in measures.swapaxes(0, 1)]
 
 
-@compiled(error_model="numpy", fastmath={"reassoc", "contract"})
-def contrast(vectors: np.ndarray, counters: np.ndarray, fade: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each set of periods' totals and each boundary: the score, and its strength against chance.
-
-    With a and b the mean use before and after, the score is |a - b|² / (|a|² + |b|² + ridge). Each squared
-    length is estimated from pairs of uses in different units only, which removes sampling noise, and
-    with it the bias that makes rare words seem to change most. Periods count for less with their distance
-    from the boundary, down to `fade` at the length of the whole corpus.
-    """
-    sets, periods, width = vectors.shape
-    scores, strengths = np.empty((sets, periods - 1)), np.empty((sets, periods - 1))
-    step = fade ** (1 / periods)
-    along, factors = np.full(width, step), np.ones(counters.shape[2])
-    factors[WEIGHT], factors[SQUARED_WEIGHT], factors[SQUARED_LENGTH] = step, step**2, step**2
-    sums, counts = np.zeros((2, periods, width)), np.zeros((2, periods, len(factors)))
-    for i in range(sets):
-        _running(vectors[i], along, sums)
-        _running(counters[i], factors, counts)
-        for cut in range(periods - 1):
-            a, b = counts[0, cut], counts[1, cut + 1]
-            aa = bb = ab = 0.0
-            for j in range(width):
-                x, y = sums[0, cut, j], sums[1, cut + 1, j]
-                aa, bb, ab = aa + x * x, bb + y * y, ab + x * y
-            aa = (aa - a[SQUARED_LENGTH]) / (a[WEIGHT] ** 2 - a[SQUARED_WEIGHT])
-            bb = (bb - b[SQUARED_LENGTH]) / (b[WEIGHT] ** 2 - b[SQUARED_WEIGHT])
-            distance = aa + bb - 2 * ab / (a[WEIGHT] * b[WEIGHT])
-            noise = a[SQUARED_LENGTH] / a[WEIGHT] ** 2 + b[SQUARED_LENGTH] / b[WEIGHT] ** 2
-            known = min(a[UNITS], b[UNITS]) >= 2
-            scores[i, cut] = distance / (max(aa + bb, 0) + _RIDGE) if known else np.nan
-            strengths[i, cut] = distance / noise if known else -np.inf
-    return scores, strengths
+def _measured(pools: Pools, places: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """`places` has rows for the slots, periods and voices, and for the blocks of `pools` that fill them."""
+    rows = np.full((len(pools.means), len(SEARCHES), len(MEASURES)), np.nan)
+    uses, weights = (np.ascontiguousarray(part[:, places[-1]]) for part in (pools.uses, pools.weights))
+    _measure(pools.means, weights, uses, places, np.array(times), rows, MOST)
+    return rows
 
 
-@compiled(fastmath={"reassoc", "contract"})
-def _running(rows: np.ndarray, factors: np.ndarray, out: np.ndarray) -> None:
-    """Fading sums of the rows up to each one, in out[0], and from each one on, in out[1]."""
-    last = len(rows) - 1
-    for i in range(len(rows)):
-        for j in range(len(factors)):
-            out[0, i, j] = (factors[j] * out[0, i - 1, j] if i else 0) + rows[i, j]
-            out[1, last - i, j] = (factors[j] * out[1, last - i + 1, j] if i else 0) + rows[last - i, j]
+@compiled(error_model="numpy")
+def _measure(
+    means: np.ndarray,
+    weights: np.ndarray,
+    uses: np.ndarray,
+    places: np.ndarray,
+    times: np.ndarray,
+    rows: np.ndarray,
+    most: float,
+) -> None:
+    slots, periods, voices, order = places[0], places[1], places[2], places[3]
+    for word in range(len(means)):
+        at = np.flatnonzero(uses[word])
+        n = len(at)
+        if n < MIN_BLOCKS:
+            continue
+        x = np.empty((n, means.shape[2]), np.float32)
+        for i in range(n):
+            for j in range(x.shape[1]):
+                x[i, j] = means[word, order[at[i]], j]
+        products = np.dot(x, x.T)
+        w = precisions(products, weights[word], at, most)
+        sums = pair_sums(products, w, uses[word], voices, at)
+        for free in range(len(SEARCHES)):
+            shortest = SHORTEST_SPELL * (slots[-1] + 1) if free else np.inf
+            start, end, looks = search(sums, slots if free else periods, at, shortest)
+            if not start:
+                continue
+            distance, size, unit_noise = contrast(sums, start, end)
+            scale, square, cube, along, spread = residuals(x.copy(), w, start, end, distance / size)
+            noise, directions = scale * unit_noise, scale**2 / square
+            # `spread` holds the noise's own share twice, as its directions are themselves noisy.
+            chance = 2 * noise**2 / directions
+            error = np.sqrt(max(spread - chance, chance)) / size
+
+            first, last = interval(sums, slots, at, start, end, True, along)
+            if (
+                free
+                or periods[at[last]] < periods[at[start - 1]]
+                or periods[at[first - 1]] > periods[at[start]]
+            ):
+                first, last = min(first, start), max(last, start)
+            period = boundary(sums, periods, at, first, last, start, end) if free else periods[at[start]]
+            gradual = end == n and trend(products, w, times, at, min(max(start, first), last)) > 1
+            if gradual:  # it has no one date
+                first, last = min(first, 1 + n // 10), max(last, n - 1 - n // 10)
+
+            row = rows[word, free]
+            row[0], row[1], row[2], row[3], row[4] = at[start], len(slots), period, at[first - 1], at[last]
+            if end < n:
+                first, last = interval(sums, slots, at, start, end, False, along)
+                row[1], row[5], row[6] = at[end], at[min(first, end) - 1], at[max(last, end)]
+            row[7], row[8], row[9], row[10], row[11] = gradual, distance, size, error, noise
+            row[12], row[13], row[14], row[15] = (
+                directions,
+                max(cube**2 / square**3, 1 / directions),
+                n,
+                looks,
+            )

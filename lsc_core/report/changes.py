@@ -16,10 +16,11 @@ from lsc_core.report import findings
 
 
 def save(analysis: Analysis) -> None:
-    """Write changes.csv, report.html and the record of the run to the analysis's `out` folder."""
+    """Write the tables, report.html and the record of the run to the analysis's `out` folder."""
     keep("changes", analysis.changes.reset_index(drop=True))
     if analysis.settings.out is not None:
         analysis.write("changes.csv", to_csv(analysis.changes, index=False))
+        analysis.write("new_and_lost.csv", to_csv(analysis.new_and_lost, index=False))
         analysis.write("report.html", report(analysis).encode())
         analysis.save_record("analyze")
 
@@ -28,7 +29,9 @@ def report(analysis: Analysis) -> str:
     """The page. Everything from the corpus is escaped."""
     pages = jinja2.Environment(loader=jinja2.FileSystemLoader(PACKAGE / "report" / "pages"), autoescape=True)
     pages.filters |= {"image": _image, "table": lambda table: Markup(table_html(table))}
-    changes = analysis.changes.round({"score": 3, "score_low": 3, "score_high": 3}).astype(object)
+    changes = analysis.changes.round({"score": 3, "score_low": 3, "score_high": 3, "shrunk_score": 3}).astype(
+        object
+    )
     return pages.get_template("changes.html").render(
         analysis=analysis,
         findings=findings,

@@ -6,17 +6,15 @@ from typing import Self
 import numpy as np
 
 from lsc_core._support.compiled import compiled
-from lsc_core._support.ragged import offsets
-from lsc_core.corpus.corpus import DROPPED, Corpus
+from lsc_core.corpus.corpus import Corpus
+from lsc_core.corpus.terms import Found, find
 from lsc_core.uses.lines import Line, lines
 
 REACH = 8
 OUTSIDE = -2
 """Stands for a place beyond the sentence."""
 MAX_DOCUMENTS = 300
-"""A word is followed in at most this many documents of each period. More would add time, not certainty."""
-
-_STEPS = np.array([*range(-REACH, 0), *range(1, REACH + 1)])
+"""`Index.uses` follows a word in at most this many documents of each period."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +27,15 @@ class Uses:
     documents: np.ndarray
     windows: np.ndarray
     """The REACH tokens before and the REACH tokens after each."""
+    length: int = 1
+    """The tokens in a use. A term's own words are not in its window."""
 
     def __len__(self) -> int:
         return len(self.places)
 
     def __getitem__(self, chosen: np.ndarray | list[int]) -> Self:
-        return type(self)(self.corpus, self.places[chosen], self.documents[chosen], self.windows[chosen])
+        parts = self.places[chosen], self.documents[chosen], self.windows[chosen]
+        return type(self)(self.corpus, *parts, self.length)
 
     @property
     def periods(self) -> np.ndarray:
@@ -43,29 +44,35 @@ class Uses:
 
     def lines(self, width: int = 14) -> list[Line]:
         """Each use as it was written, with up to `width` words on each side."""
-        return lines(self.corpus, self.places, width)
+        return lines(self.corpus, self.places, width, self.length)
 
 
 class Index:
-    """Finds a word's uses, by its place in the vocabulary."""
+    """Finds a word's uses, by its spelling or its place in the vocabulary."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self._bounds = offsets(corpus.counts.sum(axis=1).to_numpy())
-        self._places = _places_by_word(corpus.tokens, self._bounds)
+        starts = np.zeros(len(corpus.tokens) + 1, bool)
+        starts[corpus.sentences] = True
+        self._starts = np.packbits(starts, bitorder="little")
         self._luck = np.random.default_rng(0).permutation(len(corpus.years))
 
-    def uses(self, word: int) -> Uses:
-        """Its uses, in a random MAX_DOCUMENTS of a period's documents where it occurs in more."""
-        return self.uses_and_counts(word)[0]
+    def find(self, term: str) -> Found:
+        """Where a word stands, however rare, or a term of several words."""
+        if term in self.corpus.index:
+            return Found(term, self.corpus.places(self.corpus.index[term]), 1)
+        return find(self.corpus, term)
 
-    def uses_and_counts(self, word: int) -> tuple[Uses, tuple[int, int]]:
-        """`uses`, and the numbers of all its tokens and of all its documents."""
+    def every(self, term: str) -> Uses:
+        """All the uses of a word or term."""
+        return self.at(*self.find(term)[1:])
+
+    def uses(self, word: int | str) -> Uses:
+        """Its uses, in a random MAX_DOCUMENTS of a period's documents where it occurs in more."""
         corpus = self.corpus
-        places = self._places[self._bounds[word] : self._bounds[word + 1]].astype(np.int64)
+        _, places, length = self.find(word if isinstance(word, str) else corpus.vocabulary[word])
         documents = np.searchsorted(corpus.document_tokens, places, side="right") - 1
         present = documents[np.diff(documents, prepend=-1) > 0]
-        counts = len(places), len(present)
         if len(present) > MAX_DOCUMENTS:
             by_period = np.split(self._luck[present], np.searchsorted(present, corpus.period_documents[1:-1]))
             limits = [
@@ -73,14 +80,28 @@ class Index:
             ]
             kept = self._luck[documents] < np.array(limits)[corpus.document_periods[documents]]
             places, documents = places[kept], documents[kept]
-        return Uses(corpus, places, documents, corpus.around(places, _STEPS, OUTSIDE)), counts
+        return self.at(places, length, documents)
+
+    def at(self, places: np.ndarray, length: int = 1, documents: np.ndarray | None = None) -> Uses:
+        """The uses of `length` tokens that start at these places. Knowing their `documents` saves time."""
+        corpus, places = self.corpus, places.astype(np.int64, copy=False)
+        if documents is None:
+            documents = np.searchsorted(corpus.document_tokens, places, side="right") - 1
+        return Uses(corpus, places, documents, _windows(corpus.tokens, self._starts, places, length), length)
 
 
 @compiled()
-def _places_by_word(tokens: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    places, free = np.empty(bounds[-1], np.uint32), bounds.copy()
-    for i, word in enumerate(tokens):
-        if word != DROPPED:
-            places[free[word]] = i
-            free[word] += 1
-    return places
+def _windows(tokens: np.ndarray, starts: np.ndarray, places: np.ndarray, length: int) -> np.ndarray:
+    windows = np.empty((len(places), 2 * REACH), np.int32)
+    for i in range(len(places)):
+        first, after = places[i], places[i] + length
+        left = right = False  # whether the sentence has ended
+        # Without branches, so that the reads from far places overlap.
+        for step in range(REACH):
+            a, b = max(first - step, 0), min(after + step, len(tokens))
+            left |= (starts[a >> 3] >> (a & 7)) & 1 == 1
+            right |= (starts[b >> 3] >> (b & 7)) & 1 == 1
+            before, beyond = tokens[max(a - 1, 0)], tokens[min(b, len(tokens) - 1)]
+            windows[i, REACH - 1 - step] = OUTSIDE if left else before
+            windows[i, REACH + step] = OUTSIDE if right else beyond
+    return windows

@@ -1,14 +1,33 @@
 """An encoder that needs only the corpus: a use is the sum of the words around it."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from lsc_core._support.cache import cached
 from lsc_core._support.compiled import compiled
+from lsc_core._support.saving import Arrays
 from lsc_core.alignment import standardise
 from lsc_core.corpus.corpus import Corpus
+from lsc_core.extraction import Pairs
+from lsc_core.reduction import svd
 from lsc_core.space import Space
+from lsc_core.training.ppmi import PPMI
 from lsc_core.uses.index import Uses
 
-_SMOOTHING = 0.001  # a context with a share f of the tokens weighs a / (a + f)
+WINDOW, DIM = 2, 64
+_SMOOTHING = 0.0003  # a context with a share f of the tokens weighs a / (a + f)
+
+
+def context_space(corpus: Corpus, threads: int | None = None) -> Space:
+    """PPMI reduced by SVD, without dates. Unlike SGNS it has no seed, so no verdict hangs on one."""
+    pairs = Pairs(corpus, WINDOW)
+
+    def compute() -> Arrays:
+        counted = PPMI(shift=1, threads=threads).train(pairs)
+        with threadpool_limits(1, "blas"):
+            return {"vectors": svd(counted, min(DIM, len(pairs.words) - 1)).vectors}
+
+    return Space(pairs.words, cached((pairs.fingerprint,), compute)["vectors"], pairs.uses)
 
 
 class StaticEncoder:

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import corpus_of, topic_documents
+from helpers import SYLLABLES, corpus_of, topic_documents
 
 import lsc_core as lsc
 from lsc_core.change import evidence
@@ -16,7 +16,7 @@ from lsc_core.uses.index import OUTSIDE, REACH, Index
 
 @pytest.fixture(scope="module")
 def analysis():
-    late = [(1980 + i, f"newcomer baba babe {'babi ' * i}") for i in range(10)]
+    late = [(1980 + i, "newcomer " + " ".join(f"bo{s}" for s in SYLLABLES[4 * i :][:4])) for i in range(10)]
     return lsc.Analysis(corpus_of(*topic_documents(), *late))
 
 
@@ -46,11 +46,13 @@ def test_words_without_a_score_have_a_reason(analysis):
     changes = lsc.detect_changes(analysis.corpus, "Newcomer, movr,stayer,mover").set_index("word")
     assert list(changes.index) == ["mover", "stayer", "newcomer", "movr"]
     assert changes["changed"].tolist() == [True, False, False, False]
-    assert changes.loc[["newcomer", "movr"], ["score", "p_value", "change_period"]].isna().all(axis=None)
+    assert changes.loc[["newcomer", "movr"], ["score", "p_value"]].isna().all(axis=None)
+    assert changes["status"].tolist() == ["changed", "not changed", "new word", "too rare"]
     assert changes.at["newcomer", "flag"].startswith("no score: needs 10 uses")
     assert "Did you mean 'mover'" in changes.at["movr", "flag"]
+    assert set(analysis.concordance("newcomer")["word"]) == {"newcomer"}
     with pytest.raises(lsc.LscError, match="no before and after"):
-        analysis.concordance("newcomer")
+        analysis.contexts("newcomer")
 
 
 def test_a_rare_word_is_scored_if_asked_for():
@@ -70,7 +72,10 @@ def test_the_same_result_on_any_threads(analysis, tmp_path, monkeypatch):
 
 def test_evidence_points_to_the_two_topics(analysis):
     path = evidence.trajectory(analysis.test, "mover")
-    assert (path["distance"] > path["high"] + 0.05).tolist() == [False, False, True, True]
+    assert (path["low"] > analysis.test.drift + 0.05).tolist() == [False, False, True, True]
+    assert path["distance"].tolist() == pytest.approx([0, 0, *[analysis.row("mover")["score"]] * 2], abs=0.05)
+    everything = evidence.trajectories(analysis.test)
+    pd.testing.assert_frame_equal(everything.loc["mover"], path, atol=1e-4)
     assert path["uses"].tolist() == analysis.corpus.counts.loc["mover"].tolist()
     contexts = analysis.contexts("mover")
     assert {(c, w[:2]) for c, w in zip(contexts["change"], contexts["context"], strict=True)} == {
@@ -108,6 +113,8 @@ def test_windows_stop_at_the_sentence():
     (window,) = Index(corpus).uses(corpus.index["word"]).windows
     cc, dd = corpus.index["cc"], corpus.index["dd"]
     assert window.tolist() == [*[OUTSIDE] * (REACH - 1), cc, -1, dd, *[OUTSIDE] * (REACH - 2)]
+    (window,) = Index(corpus).every("cc word").windows
+    assert window.tolist() == [*[OUTSIDE] * REACH, -1, dd, *[OUTSIDE] * (REACH - 2)]
 
 
 def flags_of(early, late, noun=lambda word: word):
@@ -119,8 +126,8 @@ def flags_of(early, late, noun=lambda word: word):
         added = (pattern(i) if callable(pattern) else pattern).format(*rng.choice(words, 40))
         documents.append((year, re.sub(r"\b...a\b", lambda m: noun(m[0]), text) + f" {added}."))
     corpus = corpus_of(*documents)
-    uses = Index(corpus).uses(corpus.index["target"])
-    return Flags(corpus).of(corpus.index["target"], uses, uses.periods >= 2)
+    index = Index(corpus)
+    return "; ".join(Flags(index).of([index.find("target")], [index.every("target").periods >= 2])[0])
 
 
 PLAIN = "{} {} target {} {}"
@@ -180,8 +187,7 @@ def test_a_tiny_corpus_is_refused():
 
 def test_shuffled_dates_give_no_change(sotu):
     scored = lsc.detect_changes(lsc.shuffle_dates(sotu)).dropna(subset="score")
-    # With so few documents the test errs towards caution: see docs/method.md.
-    assert 0.01 <= (scored["p_value"] <= 0.05).mean() <= 0.07
+    assert 0.03 <= (scored["p_value"] <= 0.05).mean() <= 0.07
     assert scored["changed"].mean() < 0.002
     assert abs(scored["score"].corr(scored["occurrences"], method="spearman")) < 0.2
 

@@ -1,84 +1,87 @@
 from itertools import combinations, product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from lsc_core.change import statistic
-from lsc_core.change.totals import WEIGHT, of_uses
+from lsc_core.change import contrast, noise, verdict
+from lsc_core.experiments.bench.simulated import YEARS, verdicts
 
 
-def sample(rng, documents=60, periods=3, shift=0.0, strata=None):
-    """Documents of 1 to 8 uses that share a topic. The last period moves one dimension by `shift`."""
-    document = np.repeat(np.arange(documents), rng.integers(1, 9, documents))
-    period = document * periods // documents
-    vectors = 0.3 + 0.2 * (rng.normal(size=(documents, 6))[document] + rng.normal(size=(len(document), 6)))
-    stratum = np.zeros_like(period) if strata is None else strata[document]
-    vectors[:, 0] += shift * (period == periods - 1) + 2 * stratum
-    return of_uses(vectors.astype(np.float32), period, document, stratum).pooled(document)
-
-
-def test_pooling_weighs_by_the_square_root():
-    vectors, zeros = np.array([[1.0], [2], [3], [6], [5]], np.float32), np.zeros(5, int)
-    totals = of_uses(vectors, zeros, zeros, zeros).pooled(np.array([7, 7, 7, 7, 9])).totals
-    assert np.hstack(totals).tolist() == [[2 * 3, 2, 4, 36, 4, 1], [5, 1, 1, 25, 1, 1]]
-
-
-@pytest.mark.parametrize("fade", [1.0, 0.2])
-def test_the_score_agrees_with_a_sum_over_pairs_of_documents(fade):
+@pytest.mark.parametrize("voices", [np.arange(12), np.arange(12) % 5])
+@pytest.mark.parametrize(("start", "end"), [(4, 12), (3, 8)])
+def test_the_distance_agrees_with_a_sum_over_pairs_of_voices(voices, start, end):
     rng = np.random.default_rng(0)
-    documents = sample(rng, 24, 4, shift=1)
-    scores, _ = statistic.contrast(*documents.shuffled(4, 0, rng), fade)
-    means = documents.totals.vectors / documents.totals.counters[:, [WEIGHT]]
-    for cut in (1, 2, 3):
-        weights = documents.totals.counters[:, WEIGHT] * fade ** (
-            (np.abs(documents.periods - cut + 0.5) - 0.5) / 4
+    x, w = rng.normal(1, 1, (12, 6)).astype(np.float32), rng.uniform(1, 9, 12)
+    inside, outside = range(start, end), [*range(start), *range(end, 12)]
+    aa, bb, ab = (
+        np.average((x[i] * x[j]).sum(axis=1), weights=w[i] * w[j] * (voices[i] != voices[j]))
+        for i, j in (
+            np.transpose(list(pairs))
+            for pairs in (combinations(inside, 2), combinations(outside, 2), product(inside, outside))
         )
-        a, b = np.flatnonzero(documents.periods < cut), np.flatnonzero(documents.periods >= cut)
-        aa, bb, ab = (
-            np.average((means[i] * means[j]).sum(axis=1), weights=weights[i] * weights[j])
-            for i, j in (
-                np.transpose(list(p)) for p in (combinations(a, 2), combinations(b, 2), product(a, b))
-            )
-        )
-        assert scores[0, cut - 1] == pytest.approx((aa + bb - 2 * ab) / (aa + bb + 0.02), abs=1e-5)
+    )
+    distance, size, _ = contrast.contrast(
+        contrast.pair_sums(x @ x.T, w, w, voices, np.arange(12)), start, end
+    )
+    assert (distance, size) == pytest.approx((aa + bb - 2 * ab, aa + bb + contrast.RIDGE), rel=1e-5)
 
 
-@pytest.mark.parametrize("documents", [15, 200])
-def test_without_change_p_is_uniform_and_the_score_is_zero_at_any_frequency(documents):
-    rng = np.random.default_rng(documents)
-    results = [statistic.compare(s, s, 3, rng) for s in (sample(rng, documents) for _ in range(400))]
-    assert stats.kstest([r.p_value for r in results], "uniform").pvalue > 0.01
-    assert stats.ttest_1samp([r.score for r in results], 0).pvalue > 0.01
+def test_the_noise_s_traces_are_those_of_its_covariance():
+    rng, variances = np.random.default_rng(0), np.array([4, 2, 1, 1, 0.5, 0.5])
+    found = []
+    for _ in range(300):
+        w = rng.uniform(1, 9, 80)
+        x = rng.normal(size=(80, 6)) * np.sqrt(variances / w[:, None]) + 5 * (np.arange(80) >= 30)[:, None]
+        found.append(noise.residuals(x.astype(np.float32), w, 30, 80, 0.0)[:3])
+    assert np.mean(found, axis=0) == pytest.approx([(variances**k).sum() for k in (1, 2, 3)], rel=0.1)
 
 
-def test_a_change_is_dated_and_its_interval_covers_it():
-    rng = np.random.default_rng(0)
-    results = [statistic.compare(s, s, 3, rng) for s in (sample(rng, 150, shift=0.6) for _ in range(200))]
-    truth = 0.6**2 / (6 * 0.09 + 5 * 0.09 + 0.81 + 0.02)
-    assert {r.period for r in results} == {2}
-    assert max(r.p_value for r in results) < 1e-6
-    assert 0.9 <= np.mean([abs(r.score - truth) < 1.96 * r.error for r in results]) <= 0.99
+@pytest.mark.parametrize("drift", [0, 2])
+def test_the_chance_follows_a_noncentral_chi_squared(drift):
+    distance = 2 * drift + 1
+    row = {"distance": distance, "size": 1, "noise": 1, "directions": 20, "skew": 1 / 20}
+    found = verdict.chance(pd.DataFrame([row | {"blocks": np.inf, "looks": 1}]), drift)
+    assert found == pytest.approx(stats.ncx2.sf(20 * (1 + distance), 20, 20 * drift + 1e-9), rel=0.15)
 
 
-def test_strata_explain_a_shift_of_genre():
-    rng = np.random.default_rng(0)
-    by_genre = sample(rng, 150, strata=(rng.random(150) < np.repeat([0.1, 0.1, 0.9], 50)).astype(int))
-    blind = by_genre._replace(strata=np.zeros(150, int))
-    assert statistic.compare(blind, blind, 3, rng).p_value < 1e-6
-    result = statistic.compare(by_genre, by_genre, 3, rng)
-    assert result.p_value > 0.05
-    assert abs(result.score) < 0.05
+@pytest.mark.parametrize("news", [0, 0.7])
+def test_chance_and_yearly_news_are_no_change(news):
+    rows = verdicts(news=news)
+    assert 0.03 <= (rows["p_value"] <= 0.05).mean() <= 0.07
+    assert rows["changed"].mean() < 0.002
+    assert abs(rows["score"].mean()) < 0.005
 
 
-def test_few_documents_cannot_give_a_tiny_p():
-    rng = np.random.default_rng(1)
-    documents = sample(rng, 10, 2, shift=50)
-    assert statistic.compare(documents, documents, 2, rng).p_value >= 1 / 252
+@pytest.mark.parametrize("path", [np.linspace(-0.5, 0.5, len(YEARS)), (YEARS >= 1985) - 0.5])
+def test_equal_drift_is_no_change(path):
+    rows = verdicts(path)
+    assert rows["score"].median() > 0.05
+    assert rows["changed"].mean() < 0.002
 
 
-def test_the_fitted_tail_is_calibrated():
-    rng = np.random.default_rng(0)
-    observed = rng.exponential(size=3000) + np.log(1000)  # the top thousandth
-    chances = np.array([statistic.tail_chance(x, rng.exponential(size=199)) for x in observed])
-    assert np.mean(chances <= 1e-4) == pytest.approx(0.1, abs=0.06)
+def test_a_step_is_found_and_dated_within_its_period():
+    rows = verdicts(1.0 * (YEARS >= 1983), share=0.2, news=0.3)
+    found = rows[rows["changed"]]
+    assert (found.index >= 400).mean() < 0.08
+    found = found[found.index < 400]
+    assert len(found) > 360
+    first, last = (YEARS[found[end].astype(int)] for end in ("start_from", "start_to"))
+    assert np.mean((first < 1983) & (last >= 1983)) > 0.9
+    assert np.median(last - first) <= 3
+    assert found["gradual"].mean() < 0.1
+
+
+def test_the_interval_covers_the_score():
+    rows = verdicts((YEARS >= 1980) - 0.5, share=0.2)[:400]
+    truth = 0.2 / (2 * 0.2 * 1.25 + contrast.RIDGE)
+    assert rows["score"].mean() == pytest.approx(truth, abs=0.01)
+    assert 0.9 < ((rows["score_low"] < truth) & (truth < rows["score_high"])).mean() < 0.99
+
+
+def test_a_slow_drift_and_a_spell_are_told_from_a_step():
+    assert verdicts(np.linspace(0, 2, len(YEARS)), 0.2, words=500)[:100]["gradual"].mean() > 0.8
+    spells = verdicts(1.5 * ((YEARS >= 1974) & (YEARS < 1986)), 0.2, words=500)[:100]
+    right = (spells["start"] == 14) & (spells["end"] == 26)
+    assert (spells["changed"] & right).mean() > 0.8

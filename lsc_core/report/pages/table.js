@@ -10,8 +10,9 @@ let order = null;
 
 function text(word, key) {
   const value = word[key];
-  if (value === null || (key === "changed" && word.score === null)) return "–";
-  if (key === "changed") return value ? "yes" : "no";
+  if (value === null) return "–";
+  if (key === "changed") return { changed: "yes", "not changed": "no" }[word.status] ?? word.status;
+  if (key === "change_from") return `${value} to ${word.change_to}${/gradual|temporary/.test(word.shape) ? `, ${word.shape}` : ""}`;
   if (key === "score") return `${value.toFixed(2)} (${word.score_low.toFixed(2)} to ${word.score_high.toFixed(2)})`;
   if (key === "q_value") return value < 0.001 ? "< 0.001" : value.toFixed(3);
   return key === "occurrences" || key === "documents" ? value.toLocaleString("en") : String(value);
@@ -26,7 +27,7 @@ function compare(a, b) {
 function draw() {
   const query = fold(byId("search").value.trim());
   const found = words.filter(
-    (w) => fold(w.word).includes(query) && (w.changed || !byId("changed").checked) && !(w.flag && byId("unflagged").checked),
+    (w) => fold(w.word).includes(query) && (w.changed || !byId("changed").checked) && !(!/^(phrase: [^;]*)?$/.test(w.flag) && byId("unflagged").checked),
   );
   found.sort(order ? compare : (a, b) => (fold(b.word) === query) - (fold(a.word) === query));
   const body = document.querySelector("#words tbody");
@@ -51,7 +52,7 @@ for (const header of headers) {
   header.addEventListener("click", () => {
     // The most telling direction, then the other, then back to the report's own order.
     const key = header.dataset.key;
-    const first = ["word", "change_period", "q_value"].includes(key) ? 1 : -1;
+    const first = ["word", "change_from", "q_value"].includes(key) ? 1 : -1;
     order = order?.key !== key ? { key, sign: first } : order.sign === first ? { key, sign: -first } : null;
     headers.forEach((other) => other.removeAttribute("aria-sort"));
     if (order) header.setAttribute("aria-sort", order.sign > 0 ? "ascending" : "descending");
