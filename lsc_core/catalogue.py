@@ -4,7 +4,7 @@ Unless a docstring says otherwise, settings are those of the model's own paper o
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from lsc_core._support.errors import check_whole
+from lsc_core._support.progress import progress
 from lsc_core.alignment import standardise
 from lsc_core.change.detector import ChangeTest
 from lsc_core.corpus.corpus import Corpus, period_index
@@ -22,10 +23,13 @@ from lsc_core.fit import MIN_USES, Fit, PeriodFit, target_list
 from lsc_core.measures import cosine_distance, ppmi
 from lsc_core.models import Aligned, ChangeModel, Distances, TemporalReferencing, by_period, train, trained
 from lsc_core.reduction import svd
+from lsc_core.senses.change import score
+from lsc_core.senses.reader import MAX_SAMPLE, SenseReader
 from lsc_core.space import Space
 from lsc_core.training.dynamic import factorise
 from lsc_core.training.ppmi import PPMI
 from lsc_core.training.sgns import SGNS
+from lsc_core.uses.encoder import Encoder
 
 
 def everything(sgns: SGNS | None = None, window: int = 5) -> list[ChangeModel]:
@@ -41,6 +45,11 @@ def everything(sgns: SGNS | None = None, window: int = 5) -> list[ChangeModel]:
         Detector(sgns.threads),
         Frequency(),
     ]
+
+
+def on_request(threads: int | None = None) -> list[ChangeModel]:
+    """The models that need a download, and so run only when they are named."""
+    return [SenseScore(threads=threads)]
 
 
 class _Measure(NamedTuple):
@@ -60,8 +69,7 @@ class ReducedPPMI:
     def train(self, pairs: Pairs, seed: int = 0) -> Space:
         """Nothing is random, so `seed` has no effect."""
         space = PPMI(shift=1, threads=self.threads).train(pairs)
-        with threadpool_limits(1, "blas"):  # for the same bits on any number of cores
-            return svd(space, min(self.dim, min(space.vectors.shape) - 1))
+        return svd(space, min(self.dim, min(space.vectors.shape) - 1), threads=self.threads)
 
 
 @dataclass(frozen=True)
@@ -129,7 +137,9 @@ class Dynamic:
                 for pairs in periods
             ]
             dim = min(self.dim, len(corpus.vocabulary) - 1)
-            words, _ = factorise(matrices, dim, self.smoothness, ridge=10, symmetry=100, sweeps=5)
+            words, _ = factorise(
+                matrices, dim, self.smoothness, ridge=10, symmetry=100, sweeps=5, threads=self.threads
+            )
             for pairs, vectors in zip(periods, words, strict=True):
                 yield Space(pairs.words, vectors[pairs.word_of], pairs.uses)
 
@@ -184,6 +194,39 @@ class Detector:
 
         def distance(a: Period, b: Period) -> pd.Series:
             return pd.Series(test.between(words, *(period_index(corpus.periods, p) for p in (a, b))), words)
+
+        return _Measure(distance)
+
+
+@dataclass(frozen=True)
+class SenseScore:
+    """The `sense_score` of `lsc analyze --senses`, between any two periods. It too can fall below zero."""
+
+    encoder: Encoder | str | None = None
+    uses: int = 40
+    """That are read of each word, for each period."""
+    threads: int | None = field(default=None, repr=False, compare=False)
+    name = "Senses"
+
+    def fit(self, corpus: Corpus, targets: Iterable[str], seed: int = 0) -> Distances:
+        """Read a sample of each target's uses, which takes about a second a word."""
+        words, found = target_list(corpus, targets), {}
+        # A shuffled or injected corpus has only its tokens, and the genuine one must be read likewise.
+        reader = SenseReader(replace(corpus, text=None), self.encoder, seed, threads=self.threads)
+        with progress(self.name, len(words)) as bar:
+            for word in words:
+                if corpus.counts.loc[word].any():
+                    found[word] = reader.vectors(word, min(self.uses * len(corpus.periods), MAX_SAMPLE))
+                bar.update()
+
+        def distance(a: Period, b: Period) -> pd.Series:
+            places = [period_index(corpus.periods, period) for period in (a, b)]
+            scores = pd.Series(np.nan, words)
+            for word, read in found.items():
+                first, second = (read.periods == place for place in places)
+                if min(first.sum(), second.sum()) >= MIN_USES:
+                    scores[word] = score(read, first[None], second[None])[0]
+            return scores
 
         return _Measure(distance)
 

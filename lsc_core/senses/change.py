@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from lsc_core.fit import MIN_USES
 from lsc_core.senses.clusters import MIN_DOCUMENTS, cosines
 from lsc_core.uses.maps import same_sense
 
@@ -15,7 +16,6 @@ MIN_SHIFT = 0.25
 """In a large corpus every share moves a little. In a shift, a sense gains or loses this much."""
 ABSENT, PRESENT = 0.03, 0.1
 """A sense with at most the first share on one side and at least the second on the other came or went."""
-MIN_USES = 10
 
 _SHUFFLES = 1999
 _MOST_STRETCHES = 12
@@ -40,8 +40,8 @@ class Read(NamedTuple):
     strata: np.ndarray
 
 
-def score(read: Read, sides: np.ndarray) -> np.ndarray:
-    """For each row of `sides`, which marks uses with 1 or -1 and leaves out those with 0: their difference.
+def score(read: Read, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """How far the uses that each row of `first` marks differ in sense from those that `second` marks.
 
     It is 1 less the chance that uses from opposite sides share a sense, over that for uses from one side.
     So it is 0 for a word with any number of steady senses, and near 1 if no sense is on both sides.
@@ -49,7 +49,7 @@ def score(read: Read, sides: np.ndarray) -> np.ndarray:
     """
     apart = read.documents[:, None] != read.documents
     alike = same_sense(cosines(read.vectors, read.vectors)) * apart
-    marks = np.array([sides > 0, sides < 0], float)
+    marks = np.array([first, second], float)
     sums, pairs = (
         np.einsum("asi,bsi->abs", np.einsum("asi,ij->asj", marks, m), marks) for m in (alike, apart)
     )
@@ -76,7 +76,7 @@ def judge(read: Read, senses: np.ndarray, rng: np.random.Generator) -> Verdict:
         return Verdict()
     bounds, inside = bounds[usable], inside[usable]
 
-    scores, share = score(read, np.where(inside, 1, -1)), inside.mean(axis=1)
+    scores, share = score(read, inside, ~inside), inside.mean(axis=1)
     best = np.argmax(scores * share * (1 - share))
     dealt = _dealt(stretches[first], read.strata[first], rng)
     strengths = _strengths(counts, dealt, bounds, len(starts))

@@ -100,7 +100,7 @@ class SenseReader:
         if not (isinstance(grain, Real) and 0 < float(grain) < np.inf):
             raise LscError(f"grain must be a number above 0, such as 1.3 for finer senses, not {grain!r}.")
         term, every = self._find(word)
-        uses, read = self.read(term, every, sample)
+        uses, read = self._read(term, every, sample)
         if examples is None:
             centres = clusters.centres(read.vectors, read.documents, grain)
         else:
@@ -119,13 +119,17 @@ class SenseReader:
             change.Read(*(part[sound] for part in read)), senses[sound], self._stream(term, 1)
         )
         if by is not None:  # the senses stay those of the usual sample, so that their numbers do
-            uses, read = self.read(term, every, sample, by)
+            uses, read = self._read(term, every, sample, by)
         found = Senses(term, names, centres, verdict, uses, read.vectors, every, self.encoder, self._passage)
         if usual:
             self._known[word] = found
         return found
 
-    def read(self, word: str, every: Uses, sample: int, by: str | None = None) -> tuple[Uses, change.Read]:
+    def vectors(self, word: str, sample: int = SAMPLE) -> change.Read:
+        """The vectors of a sample of its uses, with no senses found."""
+        return self._read(*self._find(word), sample)[1]
+
+    def _read(self, word: str, every: Uses, sample: int, by: str | None = None) -> tuple[Uses, change.Read]:
         """A random sample of these uses, with their vectors."""
         check_whole("sample", sample, most=MAX_SAMPLE)
         groups = every.periods

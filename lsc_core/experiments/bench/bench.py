@@ -39,7 +39,8 @@ class Bench(Run):
     def named(self, models: Named = None, **changes: Any) -> list[ChangeModel]:
         """These models, or else the chosen ones, with this run's settings but for `changes`."""
         s = vars(self.settings) | changes
-        return find_models(models or s["models"], catalogue.everything(trainer(s), s["window"]))
+        known = catalogue.everything(trainer(s), s["window"])
+        return find_models(models or s["models"], known, catalogue.on_request(s["threads"]))
 
     def describe(self, *more: str) -> None:
         """Also say what the gold labels are, with their credit."""
@@ -54,12 +55,14 @@ class Bench(Run):
                 self.write(f"answers/{quote(model, safe=' ').replace('.', '%2E')}/{name}", content)
 
 
-def find_models(names: Named, known: Sequence[ChangeModel]) -> list[ChangeModel]:
+def find_models(
+    names: Named, known: Sequence[ChangeModel], further: Sequence[ChangeModel] = ()
+) -> list[ChangeModel]:
     """Models from a list, or a string with commas, of known names, `module:Class` or `file.py:Class`.
 
-    None, or the name "all", stands for all the known ones.
+    None, or the name "all", stands for all the known ones, but for none of the `further`.
     """
-    by_name = {model.name.lower(): [model] for model in known} | {"all": list(known)}
+    by_name = {model.name.lower(): [model] for model in (*known, *further)} | {"all": list(known)}
     found: list[Any] = []
     for name in names if isinstance(names, list | tuple) else str(names or "all").split(","):
         if not isinstance(name, str):
@@ -69,7 +72,7 @@ def find_models(names: Named, known: Sequence[ChangeModel]) -> list[ChangeModel]
         elif name.strip().lower() in by_name:
             found += by_name[name.strip().lower()]
         elif name.strip():
-            ours = [model.name for model in known]
+            ours = [model.name for model in (*known, *further)]
             hint = (
                 suggestion(name.strip(), ours) or f" Ours are {', '.join(ours)}; name yours as module:Class."
             )

@@ -20,9 +20,16 @@ from lsc_core.models import ChangeModel
 
 
 def scorecard(
-    models: Models, corpus: Corpus, gold: semeval.Task | None = None, seed: int = 0, seeds: int = 3
+    models: Models,
+    corpus: Corpus,
+    gold: semeval.Task | None = None,
+    seed: int = 0,
+    seeds: int = 3,
+    words: int = 1000,
 ) -> pd.DataFrame:
     """A row for each model, which is fitted `seeds` + 2 times to the corpus, and `seeds` times to `gold`.
+
+    The tests take at most this many random `words`, and as many planted ones. A slow model needs fewer.
 
     - `noise`: the chance that a distance with sentences shuffled across periods exceeds one with real dates.
     - `frequency_bias`: Spearman's rho of a word's uses and its distance, when shuffled.
@@ -35,8 +42,10 @@ def scorecard(
     - `seconds`: one fit and its distances, without the cache.
     """
     check_whole("seeds", seeds)
+    check_whole("words", words, least=10)
     models, all_seeds = model_list(models), range(seed, seed + seeds)
-    targets, pairs = wsc.sample_and_testset(corpus, seed), choose_pairs(corpus, seed, twins=True)
+    targets, pairs = wsc.sample_and_testset(corpus, seed, words), choose_pairs(corpus, seed, twins=True)
+    pairs = pairs[:: -(-len(pairs) // words)].reset_index(drop=True)
     shuffled, (injected,) = shuffle(corpus, seed), inject_samples(corpus, pairs, [len(corpus.tokens)], seed)
     uses, labels = corpus.counts.loc[targets].sum(axis=1), wsc.testset()["label"].reindex(targets)
 

@@ -101,7 +101,7 @@ def answer(
             found = clusters.nearest(vectors, clusters.centres(read.vectors, read.documents))
             kind = change.judge(read, found[known], stream(seed, "senses")).kind
             early = read.periods == 0
-            graded = change.score(read, np.where(early, 1, -1)[None])[0]
+            graded = change.score(read, early[None], ~early[None])[0]
             apart = 1 - clusters.cosines(read.vectors[early], read.vectors[~early])
             pairwise = apart.mean() if apart.size else np.nan
             words.append((word, graded, int(kind in (change.NEW, change.LOST)), kind, pairwise))

@@ -21,9 +21,9 @@ def testset() -> pd.DataFrame:
     return pd.read_csv(SHIPPED / "data" / "wsc.csv", index_col="word", dtype=types)
 
 
-def sample_and_testset(corpus: Corpus, seed: int = 0) -> list[str]:
+def sample_and_testset(corpus: Corpus, seed: int = 0, n: int = 1000) -> list[str]:
     """`sample_words` and the testset's words, as targets with which experiments can share their models."""
-    return sorted({*sample_words(corpus, seed), *filter(corpus.index.__contains__, testset().index)})
+    return sorted({*sample_words(corpus, seed, n), *filter(corpus.index.__contains__, testset().index)})
 
 
 def wsc_test(models: Models, corpus: Corpus, targets: Sequence[str] = (), seed: int = 0) -> pd.DataFrame:
