@@ -90,7 +90,7 @@ class Dealer:
         full, over = np.divmod(sizes[parts:, :parts], GATHER)
         np.add.at(sizes[:parts, :parts], self.row_part[self.frequent], over)
         bounds, starts = offsets(sizes[:parts, :parts].T.ravel()), offsets(full.T.ravel())
-        free, end = np.zeros((2, *sizes.shape), np.uint32)
+        free, end = np.zeros((2, *sizes.shape), np.int64)
         free[:parts, :parts] = bounds[:-1].reshape(parts, -1).T
         free[parts:, :parts] = bounds[-1] + GATHER * starts[:-1].reshape(parts, -1).T
         end[:parts], end[parts:, :parts] = len(rows), free[parts:, :parts] + GATHER * full
@@ -174,7 +174,7 @@ def _sort(
         at = free[b]
         free[b] = at + 1
         prefetch(pairs, 2 * at + LINE)  # there are too many shelves for the processor to foresee
-        pairs[at, 0], pairs[at, 1] = row_place[row], context_place[context]
+        pairs[np.uint64(at), 0], pairs[np.uint64(at), 1] = row_place[row], context_place[context]
 
 
 @compiled()

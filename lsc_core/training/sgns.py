@@ -21,7 +21,8 @@ _Chunk = tuple[tuple[Groups, Groups], float]
 
 MAX_THREADS = 10
 """For one fit: eight can train at once, while the others prepare."""
-_FREQUENT = 256  # pairs in a chunk, from which a row's pairs are gathered
+# A row's pairs are gathered if a chunk has enough to fill groups. Rarer rows keep word2vec's own noise.
+_FREQUENT_PAIRS, _FREQUENT_USES = 256, 1500
 _CHUNK_PAIRS = 2_000_000
 _MIN_CHUNKS = 64  # so that a small corpus still sees many deals and a smoothly falling rate
 
@@ -72,7 +73,8 @@ class SGNS:
         row_weights = pairs.uses * keep[pairs.word_of]
         kept, tokens = row_weights.sum() / pairs.uses.sum(), len(pairs.corpus.tokens)
         chunk = int(min(_CHUNK_PAIRS / (2 * pairs.window) / kept, tokens / _MIN_CHUNKS))
-        frequent = row_weights * (chunk / tokens) * 2 * pairs.window >= _FREQUENT
+        in_chunk = row_weights * (chunk / tokens) * 2 * pairs.window
+        frequent = (in_chunk >= _FREQUENT_PAIRS) & (pairs.uses >= _FREQUENT_USES)
         dealer = Dealer(row_weights, frequent, pairs.context_uses**0.75, rng)
         if start is not None:
             known = start[0].any(axis=1)
