@@ -24,7 +24,8 @@ def centres(vectors: np.ndarray, documents: np.ndarray, grain: float = 1) -> np.
     """
     senses = np.zeros(len(vectors), int)
     if len(vectors) > 1:
-        groups = int(min(_GROUPS * max(grain, 1), len(vectors)))
+        # With more, most groups would be too small to last.
+        groups = int(min(_GROUPS * np.clip(grain, 1, 2), max(len(vectors) // 5, 2)))
         senses = fcluster(linkage(vectors, "ward"), groups, "maxclust")
     senses = _settled(vectors, documents, _settled(vectors, documents, senses))
     while senses.any():

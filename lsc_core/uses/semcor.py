@@ -32,7 +32,7 @@ def read() -> pd.DataFrame:
                 token = '"' if token in ("``", "''") else token
                 sentence += " " * bool(sentence and not _CLINGS.match(token))
                 tags = dict(_ATTRIBUTE.findall(attributes))
-                sense = tags.get("lexsn", ";").replace("5:00", "3:00")  # both are adjectives
+                sense = re.sub("^5", "3", tags.get("lexsn", ";"))  # both are adjectives
                 if token.isalpha() and ";" not in sense and "pn" not in tags and "lemma" in tags:
                     words.append((len(sentence), len(sentence) + len(token), tags["lemma"], sense))
                 sentence += token.replace("_", " ")

@@ -113,7 +113,7 @@ def answer(
 
 def score(graphs: Graphs, words: pd.DataFrame, uses: pd.DataFrame) -> pd.DataFrame:
     """Each measure that the set has labels for, with a 95% interval from resampling its words."""
-    both = words.set_index("word").join(graphs.truth, how="inner", rsuffix="_gold")
+    both = words.set_index("word").join(graphs.truth.add_suffix("_gold"), how="inner")
     rows: dict[tuple[str, str], list[float]] = {}
     for name, column in {"sense score": "graded", "mean pairwise distance": "pairwise"}.items():
         if column in both and len(pairs := both[[column, "graded_gold"]].dropna().to_numpy(float)) > 2:
