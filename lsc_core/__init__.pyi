@@ -33,6 +33,7 @@ from .models import TemporalReferencing as TemporalReferencing
 from .notebook.display import listing as listing
 from .notebook.display import say as say
 from .notebook.display import show as show
+from .notebook.parameters import check_injected as check_injected
 from .notebook.results import keep as keep
 from .runner.ablations import ablate as ablate
 from .runner.sweep import sweep as sweep

@@ -15,13 +15,12 @@ from lsc_core._support.errors import LscError, check_whole, suggestion
 from lsc_core._support.progress import progress
 from lsc_core._support.streams import stream
 from lsc_core.corpus.corpus import Corpus
-from lsc_core.corpus.terms import find
 from lsc_core.senses import change, clusters
 from lsc_core.senses.garble import Garble
 from lsc_core.senses.labels import labels
 from lsc_core.senses.word import Senses, units
 from lsc_core.uses.encoder import Encoder, Quotes, encoded
-from lsc_core.uses.index import OUTSIDE, REACH, Index, Uses
+from lsc_core.uses.index import Index, Uses
 from lsc_core.uses.maps import unit
 from lsc_core.uses.transformer import MULTILINGUAL, Transformer
 
@@ -161,13 +160,11 @@ class SenseReader:
         return Garble(self.corpus)
 
     def _find(self, word: str) -> tuple[str, Uses]:
-        term, places, _ = find(self.corpus, str(word))
+        term, places, length = self.index.find(str(word))
         if not len(places):
             hint = suggestion(term, self.corpus.vocabulary)
             raise LscError(f"{word!r} is not used in {self.corpus.name}.{hint}")
-        documents = np.searchsorted(self.corpus.document_tokens, places, side="right") - 1
-        windows = self.corpus.around(places, np.r_[-REACH:0, 1 : REACH + 1], OUTSIDE)
-        return term, Uses(self.corpus, places, documents, windows)
+        return term, self.index.at(places, length)
 
     def _stream(self, word: str, purpose: int) -> np.random.Generator:
         return stream(self.seed, "senses", zlib.crc32(word.encode()), purpose)

@@ -18,6 +18,7 @@ from lsc_core._support.files import SHIPPED
 from lsc_core._support.progress import progress
 from lsc_core._support.streams import stream
 from lsc_core.corpus.readers.files import File, on_disk, unzipped
+from lsc_core.notebook.output import Output, to_csv
 from lsc_core.senses import change, clusters
 from lsc_core.senses.reader import MAX_SAMPLE, choose_encoder, is_english
 from lsc_core.uses.encoder import Quotes, encoded
@@ -136,6 +137,13 @@ def score(graphs: Graphs, words: pd.DataFrame, uses: pd.DataFrame) -> pd.DataFra
         raise LscError(f"{graphs.name} has no labels for these words in stats/ or in clusters/opt/.")
     index = pd.MultiIndex.from_tuples(rows, names=["measure", "answer"])
     return pd.DataFrame(rows.values(), index, ["value", "low", "high", "words"])
+
+
+def save(out: str | Path | None, **tables: pd.DataFrame) -> None:
+    """Write each table as a CSV file of its name, if there is a folder `out`."""
+    if out is not None:
+        for name, table in tables.items():
+            Output(out).write(f"{name}.csv", to_csv(table, index=False))
 
 
 def published(name: str) -> pd.DataFrame:
