@@ -1,68 +1,127 @@
-"""How often `detect_changes` raises a false alarm, and how often it finds a planted change.
+"""The change test's error rates, as docs/verdicts.md gives them.
 
-    python benchmarks/detection.py [--corpus pm] [--seed 0]
+    python benchmarks/detection.py [--seed 2] [--only steady,planted] [--corpora sotu,pm]
 
-Each line is one whole analysis with the default settings; on pm, half a minute.
+Each line is one or more whole analyses with the default settings; on pm, each takes a quarter of a minute.
 """
 
 import argparse
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 import lsc_core as lsc
+from lsc_core.change.detector import ChangeTest
+from lsc_core.experiments.bench import semeval, simulated
 from lsc_core.experiments.donors import english_nouns
 from lsc_core.experiments.paper.injection import detector_row
 from lsc_core.injection import add_senses, choose_senses
 
+Figures = dict[str, float]
 
-def shuffled_dates(corpus: lsc.Corpus, seed: int) -> dict[str, float]:
-    scored = lsc.detect_changes(lsc.shuffle_dates(corpus, seed), seed=seed).dropna(subset="score")
+
+def steady(corpus: lsc.Corpus, seed: int) -> Figures:
+    """The overlap of the changed words under another seed, and under other shuffles, which no user can set."""
+    first, second, third = ChangeTest(corpus), ChangeTest(corpus, seed), ChangeTest(corpus)
+    third.deal = seed
+    a, b, c = (set(test.changes.query("changed").index) for test in (first, second, third))
     return {
-        "p <= .05": (scored["p_value"] <= 0.05).mean(),
-        "p <= .001": (scored["p_value"] <= 0.001).mean(),
-        "changed": scored["changed"].mean(),
+        "changed": len(a) / first.changes["score"].count(),
+        "Jaccard, another seed": len(a & b) / len(a | b),
+        "Jaccard, other shuffles": len(a & c) / len(a | c),
+    }
+
+
+def shuffled(corpus: lsc.Corpus, seed: int) -> Figures:
+    """Whole documents swap their dates."""
+    table = lsc.detect_changes(lsc.shuffle_dates(corpus, seed))
+    scored = table.dropna(subset="score")
+    return false_alarms(scored) | {
+        "new or lost": table["status"].isin(["new word", "lost word"]).mean(),
         "score against frequency": scored["score"].corr(scored["occurrences"], method="spearman"),
     }
 
 
-def injected(corpus: lsc.Corpus, seed: int, uses: int) -> dict[str, float]:
-    """Experiment 2, with the same number of uses for every recipient."""
-    pairs = lsc.choose_pairs(corpus, seed, uses, uses)
-    return {"pairs": len(pairs), **detector_row(lsc.inject(corpus, pairs, seed), pairs, seed).iloc[0]}
-
-
-def planted(corpus: lsc.Corpus, seed: int, period: int | None) -> dict[str, float]:
-    """Real dates, and random nouns of any frequency that gain another noun's sense."""
-    nouns = [word for word in english_nouns() if word in corpus.index]
-    recipients = np.random.default_rng(seed).permutation(nouns)[: len(nouns) // 6]
-    plan = choose_senses(corpus, nouns, recipients, seed, period)
-    changes = lsc.detect_changes(add_senses(corpus, plan, seed), seed=seed).set_index("word")
-    rows = changes.loc[plan["recipient"]]
-    dated = rows["changed"] & (rows["change_period"] == plan["period"].to_numpy()).fillna(False)
+def planted(corpus: lsc.Corpus, seed: int) -> Figures:
+    """Real dates, and random nouns with 100 or more uses that gain another noun's sense in a random period."""
+    nouns, uses = [word for word in english_nouns() if word in corpus.index], corpus.counts.sum(axis=1)
+    able, trials = [word for word in nouns if uses[word] >= 100], []
+    # Few are planted at once, so that they do not move the ordinary drift. A small corpus takes several rounds.
+    for number in range(1 + 1000 // len(able)):
+        recipients = np.random.default_rng([seed, number]).permutation(able)[: len(able) // 5]
+        plan = choose_senses(corpus, nouns, recipients, seed + 100 * number).set_index("recipient", drop=False)
+        changes = lsc.detect_changes(add_senses(corpus, plan, seed)).set_index("word")
+        trials.append(changes.loc[plan.index].assign(truth=plan["period"], uses=uses))
+    rows = pd.concat(trials)
+    found, already = rows["changed"], ChangeTest(corpus).changes["changed"][rows.index].to_numpy()
+    dated = found & (rows["change_period"] == rows["truth"]).fillna(False)
+    covered = ((rows["change_from"] <= rows["truth"]) & (rows["truth"] <= rows["change_to"])).fillna(False)
     return {
-        "words": len(plan),
-        "found": rows["changed"].mean(),
-        "found and dated": dated.mean(),
-        "the same, over 1,000 uses": dated[rows["occurrences"] > 1000].mean(),
+        "words": len(rows),
+        "changed": found.mean(),
+        "and in the right period": dated.mean(),
+        "changed, under 300 uses": found[rows["uses"] < 300].mean(),
+        "changed, over 1,000 uses": found[rows["uses"] > 1000].mean(),
+        "intervals that cover": covered[found].mean(),
+        "the same, without a change of their own": covered[found & ~already].mean(),
+        "median years in an interval": (rows["change_to"] - rows["change_from"])[found].median(),
+        "misdated that had a change of their own": already[found & ~dated].mean(),
     }
+
+
+def simulations(seed: int) -> Iterator[tuple[str, Figures]]:
+    """Random vectors, with nothing to find."""
+    years = simulated.YEARS
+    for name, settings in {
+        "no change": {},
+        "yearly news": {"news": 0.7},
+        "equal slow drift": {"path": np.linspace(-0.5, 0.5, len(years))},
+        "equal step": {"path": (years >= 1985) - 0.5},
+    }.items():
+        yield f"Simulated, {name}", false_alarms(simulated.verdicts(**settings, words=5000, seed=seed))
+
+
+def injected(seed: int) -> Iterator[tuple[str, Figures]]:
+    """Experiment 2 on pm, with the same number of uses for every recipient."""
+    corpus = lsc.read_corpus("pm")
+    for uses in (200, 36):
+        pairs = lsc.choose_pairs(corpus, seed, uses, uses)
+        row = detector_row(lsc.inject(corpus, pairs, seed), pairs, seed).iloc[0]
+        yield f"Injection, {uses} uses a bin", {"pairs": len(pairs), **row}
+
+
+def latin(_: int) -> Iterator[tuple[str, Figures]]:
+    """People's judgments. Nothing was chosen on these."""
+    task = semeval.load("latin")
+    rows = lsc.detect_changes(task.corpus, task.truth.index).set_index("word").loc[task.truth.index]
+    spearman = stats.spearmanr(rows["score"], task.truth["graded"]).statistic
+    yield "Latin", {"Spearman": spearman, "accuracy": (rows["changed"] == task.truth["binary"]).mean()}
+
+
+def false_alarms(rows: pd.DataFrame) -> Figures:
+    """How often a word passes each threshold, and the mean score."""
+    shares = {f"p <= {level}": (rows["p_value"].dropna() <= level).mean() for level in (0.05, 0.001)}
+    return shares | {"changed": rows["changed"].mean(), "mean score": rows["score"].mean()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", default="pm")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--corpora", default="sotu,pm")
+    parser.add_argument("--only", default="steady,shuffled,planted,simulations,injected,latin")
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
-    corpus, seed = lsc.read_corpus(options.corpus), options.seed
-    middle = corpus.periods[len(corpus.periods) // 2]
-    for name, check, *arguments in [
-        ("Dates shuffled among documents", shuffled_dates),
-        ("Injection, 200 uses a bin", injected, 200),
-        ("Injection, 36 uses a bin", injected, 36),
-        (f"A new sense from {middle} on", planted, middle),
-        ("A new sense from a random period on", planted, None),
-    ]:
-        print(f"{name}: {pd.Series(check(corpus, seed, *arguments)).round(4).to_dict()}", flush=True)
+
+    def show(name: str, figures: Figures) -> None:
+        print(f"{name}: {pd.Series(figures).round(4).to_dict()}", flush=True)
+
+    for check in (steady, shuffled, planted):
+        for name in options.corpora.split(",") * (check.__name__ in options.only):
+            show(f"{name}, {check.__name__}", check(lsc.read_corpus(name), options.seed))
+    for checks in (simulations, injected, latin):
+        for line in checks(options.seed) if checks.__name__ in options.only else ():
+            show(*line)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from lsc_core._support.compiled import compiled
 
 
 @compiled(error_model="numpy")
-def precisions(products: np.ndarray, weights: np.ndarray, at: np.ndarray, most: float = 3.0) -> np.ndarray:
+def precisions(products: np.ndarray, weights: np.ndarray, at: np.ndarray) -> np.ndarray:
     """One over each block's variance: that of sampling its uses, plus its news, as in a meta-analysis.
 
     The news is what sampling leaves unexplained of the distances between neighbouring blocks.
@@ -23,11 +23,11 @@ def precisions(products: np.ndarray, weights: np.ndarray, at: np.ndarray, most: 
             excess += weight * (products[i, i] + products[i - 1, i - 1] - 2 * products[i - 1, i] - sampling)
             total += weight
         news = max(excess / total / 2, 0.0)
-    # However much a block says, it is one witness: it may weigh only a few times as much as the usual one.
+    # However much a block says, it is one witness: it may weigh at most twice as much as the usual one.
     usual = 0.0
     for i in range(n):
         usual += np.log(weights[at[i]]) / n
-    news, w = max(news, single / np.exp(usual) / most), np.empty(n)
+    news, w = max(news, single / np.exp(usual)), np.empty(n)
     for i in range(n):
         w[i] = 1 / (news + single / weights[at[i]])
     return w

@@ -13,7 +13,7 @@ from lsc_core.uses.encoder import Encoder
 from lsc_core.uses.index import Index, Uses
 
 MOST_USES = 3000
-"""A word is followed in about this many uses at most, shared among the blocks. More would only add time."""
+"""A word is followed in about this many uses at most, shared among the slots. More would only add time."""
 _ALIKE = 0.05  # the correlation between two uses in one text
 
 
@@ -47,12 +47,14 @@ class Sampler:
             self._strata = np.unique(index.corpus.columns[stratify], return_inverse=True)[1]
 
     def sample(self, terms: Sequence[Found]) -> Sample:
-        """The terms' uses, evenly thinned where a block has very many. The terms must be of one length."""
+        """The terms' uses, evenly thinned where a slot has very many. The terms must be of one length."""
         line, places = self.timeline, np.concatenate([term.places for term in terms]).astype(np.int64)
         bounds = offsets(np.array([len(term.places) for term in terms]))
-        most = max(MOST_USES // (line.runs[-1] + 1), 20)
+        most = max(MOST_USES // (line.text_slots[-1] + 1), 20)
         spread = np.zeros((len(terms), len(line)), np.int32)
-        places, texts, bounds = _thinned(places, bounds, line.bounds, line.runs, line.blocks, most, spread)
+        places, texts, bounds = _thinned(
+            places, bounds, line.bounds, line.text_slots, line.blocks, most, spread
+        )
         return Sample(self.index.at(places, terms[0].length, line.documents[texts]), bounds, texts, spread)
 
     def vectors(self, sample: Sample) -> np.ndarray:
@@ -72,12 +74,12 @@ def _thinned(
     places: np.ndarray,
     bounds: np.ndarray,
     text_bounds: np.ndarray,
-    runs: np.ndarray,
+    slots: np.ndarray,
     blocks: np.ndarray,
     most: int,
     spread: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """At most `most` places of each word in each run, with their texts and new bounds. Fills `spread`."""
+    """At most `most` places of each word in each slot, with their texts and new bounds. Fills `spread`."""
     texts, ends, kept = np.empty_like(places), np.zeros_like(bounds), 0
     for word in range(len(bounds) - 1):
         text = -1
@@ -85,13 +87,13 @@ def _thinned(
             if places[i] >= text_bounds[text + 1]:
                 text, step = text + 1, 1
                 while step:  # gallop, since the next text is often near
-                    ahead = text + step < len(runs) and text_bounds[text + step] <= places[i]
+                    ahead = text + step < len(slots) and text_bounds[text + step] <= places[i]
                     text, step = (text + step, 2 * step) if ahead else (text, step // 2)
                 spread[word, blocks[text]] += 1
             texts[i] = text
         start = bounds[word]
         for end in range(start + 1, bounds[word + 1] + 1):
-            if end == bounds[word + 1] or runs[texts[end]] != runs[texts[start]]:
+            if end == bounds[word + 1] or slots[texts[end]] != slots[texts[start]]:
                 taken = min(end - start, most)
                 for k in range(taken):
                     i = start + k * (end - start) // taken

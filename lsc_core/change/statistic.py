@@ -10,7 +10,6 @@ from lsc_core.change.noise import precisions, residuals
 from lsc_core.change.sampler import Pools
 from lsc_core.change.timeline import Timeline
 
-MOST = 3.0
 MIN_BLOCKS = 6
 SHORTEST_SPELL = 0.1
 """The least share of the slots for which a sense can come and go. Anything shorter is news."""
@@ -51,7 +50,7 @@ def _measured(pools: Pools, places: np.ndarray, times: np.ndarray) -> np.ndarray
     """`places` has rows for the slots, periods and voices, and for the blocks of `pools` that fill them."""
     rows = np.full((len(pools.means), len(SEARCHES), len(MEASURES)), np.nan)
     uses, weights = (np.ascontiguousarray(part[:, places[-1]]) for part in (pools.uses, pools.weights))
-    _measure(pools.means, weights, uses, places, np.array(times), rows, MOST)
+    _measure(pools.means, weights, uses, places, np.array(times), rows)
     return rows
 
 
@@ -63,7 +62,6 @@ def _measure(
     places: np.ndarray,
     times: np.ndarray,
     rows: np.ndarray,
-    most: float,
 ) -> None:
     slots, periods, voices, order = places[0], places[1], places[2], places[3]
     for word in range(len(means)):
@@ -76,7 +74,7 @@ def _measure(
             for j in range(x.shape[1]):
                 x[i, j] = means[word, order[at[i]], j]
         products = np.dot(x, x.T)
-        w = precisions(products, weights[word], at, most)
+        w = precisions(products, weights[word], at)
         sums = pair_sums(products, w, uses[word], voices, at)
         for free in range(len(SEARCHES)):
             shortest = SHORTEST_SPELL * (slots[-1] + 1) if free else np.inf

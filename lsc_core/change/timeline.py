@@ -11,7 +11,7 @@ _ENOUGH_SLOTS = 16  # the widest slot that gives this many is taken
 _FEWEST_SLOTS = 12  # with fewer, slots are too few to measure the noise between them
 _MOST_SLOTS = 256
 _LARGEST = 0.2  # a slot with this share of the text is too much for one block
-_RUNS = 128  # blocks, where they are runs of documents
+_HANDS = 128  # blocks, where slots are divided
 _FEWEST_DOCUMENTS = 5
 _PASSAGES = 500
 
@@ -20,8 +20,8 @@ class Timeline:
     """Texts lie in blocks, and blocks in slots of time. A change can be placed between any two slots.
 
     A text is a document, or a passage if documents are too few. A block is a whole slot, so that one year's
-    news is no change. Where slots are too few, it is a run of texts; and with a `unit`, which is a key of
-    `corpus.columns`, it is what one voice says in one period.
+    news is no change. Where slots are too few, their texts are dealt to several blocks. With a `unit`, which
+    is a key of `corpus.columns`, a block is what one voice says in one period.
     """
 
     def __init__(self, corpus: Corpus, unit: str | None = None) -> None:
@@ -41,9 +41,8 @@ class Timeline:
         whole = self.dated and slots[-1] + 1 >= _FEWEST_SLOTS
         self.unit = unit or (width if whole else self.text)
         """What a block stands for, in a word."""
-        self.runs = _runs(slots, periods, np.diff(self.bounds), whole)
-        """Each text's block, were there no `unit`."""
-        self.blocks, voices = self.runs, self.runs
+        self.text_slots = slots
+        self.blocks = voices = _blocks(slots, periods, np.diff(self.bounds), whole)
         """Each text's block."""
         if unit:
             voices = _voices(
@@ -89,10 +88,10 @@ def _slots(dates: np.ndarray, periods: np.ndarray) -> tuple[str, np.ndarray]:
     return width, _numbered(periods, slots)
 
 
-def _runs(slots: np.ndarray, periods: np.ndarray, tokens: np.ndarray, whole: bool) -> np.ndarray:
-    """Blocks that are `whole` slots, or else runs of a slot's texts."""
+def _blocks(slots: np.ndarray, periods: np.ndarray, tokens: np.ndarray, whole: bool) -> np.ndarray:
+    """Blocks that are `whole` slots, or else equal hands dealt from a slot's texts."""
     sizes = np.bincount(slots)
-    parts = np.full(len(sizes), max(_RUNS // len(sizes), 2))
+    parts = np.full(len(sizes), max(_HANDS // len(sizes), 2))
     if whole:
         # A period of one slot among longer ones was set apart on purpose, and needs blocks of its own.
         slot_periods = periods[np.cumsum(sizes) - 1]
@@ -100,7 +99,7 @@ def _runs(slots: np.ndarray, periods: np.ndarray, tokens: np.ndarray, whole: boo
         ordinary = (lengths[slot_periods] > 1) | (lengths.max() < _FEWEST_SLOTS / 2)
         parts[ordinary & (np.bincount(slots, tokens) < _LARGEST * tokens.sum())] = 1
     within = np.arange(len(slots)) - np.searchsorted(slots, slots)
-    return _numbered(slots, within * parts[slots] // sizes[slots])
+    return _numbered(slots, within % parts[slots])
 
 
 def _voices(labels: np.ndarray, unit: str, periods: int) -> np.ndarray:

@@ -12,6 +12,7 @@ MIN_SCORE = 0.01
 
 _SHARES = (0.8, 0.2)  # of the false alarms, for each of the searches
 _TELLING = 0.01  # the chance below which the wider search may give the word its score and dates
+_DATES = ["start_from", "start_to", "gradual"]
 _TAIL = 0.05  # the share of the shuffles to which the tail is fitted
 
 
@@ -24,7 +25,7 @@ class Standard:
         self._luck = [
             (null["distance"] / null["size"]).sum() / max(_luck(null).sum(), 1e-9) for null in nulls
         ]
-        self._drifts = [max(0.0, score.median()) for score in self._scores(searches)]
+        self._drifts = list(map(_drift, searches, self._scores(searches)))
         self.drift = self._drifts[0]
         """The ordinary drift: the median word's score."""
         self._nulls = [np.sort(_surprise(null.dropna(subset="distance"), 0)) for null in nulls]
@@ -61,12 +62,21 @@ class Standard:
         chances = [_calibrated(_surprise(s, drift), null) / share for s, drift, null, share in parts]
         near, far = (s.assign(score=score) for s, score in zip(searches, self._scores(searches), strict=True))
         wider = np.isnan(chances[0]) | (chances[1] < np.minimum(chances[0], _TELLING))
+        # A step close to the boundary dates the change better than the boundary, which may be years off.
+        close = far["end_from"].isna() & (far["period"] == near["period"])
+        near.loc[close, _DATES] = far.loc[close, _DATES]
         near[wider] = far[wider]
         return near.assign(p_value=np.minimum(np.fmin(*chances), 1))
 
     def _scores(self, searches: list[pd.DataFrame]) -> list[pd.Series]:
         """The distance as a share of the most that it could be, less what picking the best date adds."""
         return [s["distance"] / s["size"] - k * _luck(s) for s, k in zip(searches, self._luck, strict=True)]
+
+
+def _drift(search: pd.DataFrame, scores: pd.Series) -> float:
+    """The median score, or if it is higher, that of the least noisy words, whose drift noise cannot hide."""
+    noise = search["noise"] / search["size"]
+    return float(max(0, scores.median(), scores[noise <= noise.quantile(0.1)].median()))
 
 
 def _surprise(search: pd.DataFrame, drift: float) -> np.ndarray:
@@ -97,6 +107,6 @@ def chance(search: pd.DataFrame, drift: float) -> np.ndarray:
 
 
 def _luck(search: pd.DataFrame) -> pd.Series:
-    """In proportion to what picking the best date adds to a score. A clear change picks its own date."""
+    """In proportion to what picking the best date adds to a score."""
     spread = search["noise"] / search["size"] / np.sqrt(search["directions"])
-    return spread * np.sqrt(np.log(search["looks"]) * np.minimum(chance(search, 0), 1))
+    return spread * np.sqrt(np.log(search["looks"]))

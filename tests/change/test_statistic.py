@@ -62,7 +62,7 @@ def test_equal_drift_is_no_change(path):
 
 
 def test_a_step_is_found_and_dated_within_its_period():
-    rows = verdicts(1.0 * (YEARS >= 1983), share=0.2, news=0.3)
+    rows = verdicts(1.0 * (YEARS >= 1983), share=0.2, news=0.3, least=8)
     found = rows[rows["changed"]]
     assert (found.index >= 400).mean() < 0.08
     found = found[found.index < 400]
@@ -74,14 +74,14 @@ def test_a_step_is_found_and_dated_within_its_period():
 
 
 def test_the_interval_covers_the_score():
-    rows = verdicts((YEARS >= 1980) - 0.5, share=0.2)[:400]
+    rows = verdicts((YEARS >= 1980) - 0.5, share=0.2, least=8)[:400]
     truth = 0.2 / (2 * 0.2 * 1.25 + contrast.RIDGE)
     assert rows["score"].mean() == pytest.approx(truth, abs=0.01)
     assert 0.9 < ((rows["score_low"] < truth) & (truth < rows["score_high"])).mean() < 0.99
 
 
 def test_a_slow_drift_and_a_spell_are_told_from_a_step():
-    assert verdicts(np.linspace(0, 2, len(YEARS)), 0.2, words=500)[:100]["gradual"].mean() > 0.8
-    spells = verdicts(1.5 * ((YEARS >= 1974) & (YEARS < 1986)), 0.2, words=500)[:100]
+    assert verdicts(np.linspace(0, 2, len(YEARS)), 0.2, least=8, words=500)[:100]["gradual"].mean() > 0.8
+    spells = verdicts(1.5 * ((YEARS >= 1974) & (YEARS < 1986)), 0.2, least=8, words=500)[:100]
     right = (spells["start"] == 14) & (spells["end"] == 26)
     assert (spells["changed"] & right).mean() > 0.8

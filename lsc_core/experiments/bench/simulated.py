@@ -14,9 +14,14 @@ _DIM, _SIGNAL = 32, 0.2  # the squared length of a word's mean use; a use has 1
 
 
 def verdicts(
-    path: np.ndarray | None = None, share: float = 1, news: float = 0, words: int = 2000, seed: int = 0
+    path: np.ndarray | None = None,
+    share: float = 1,
+    news: float = 0,
+    least: int = 1,
+    words: int = 2000,
+    seed: int = 0,
 ) -> pd.DataFrame:
-    """The test's rows for words with 2 to 200 uses a year, in periods of ten years.
+    """The test's rows for words with `least` uses a year or more, by Zipf's law, in periods of ten years.
 
     The first `share` of the words each move along a direction of their own, by `path` in each of the YEARS.
     `news` is the length of a move that lasts one year. Both are multiples of the mean use's length.
@@ -33,7 +38,7 @@ def verdicts(
     centres = directions(words, 1) + news * directions(words, len(YEARS))
     if path is not None:
         centres[: round(share * words)] += path[:, None] * directions(round(share * words), 1)
-    uses = rng.poisson(np.exp(rng.uniform(np.log(2), np.log(200), (words, 1))), centres.shape[:2]) * 1.0
+    uses = rng.poisson(least / rng.uniform(0.002, 1, (words, 1)), centres.shape[:2]) * 1.0
     noise = rng.normal(size=centres.shape) * np.sqrt((1 - _SIGNAL) / _DIM / np.maximum(uses, 1))[..., None]
     pools = Pools((np.sqrt(_SIGNAL) * centres + noise).astype(np.float32), uses, uses)
     measures = statistic.measure(pools, line)
