@@ -23,7 +23,7 @@ Figures = dict[str, float]
 
 
 def steady(corpus: lsc.Corpus, seed: int) -> Figures:
-    """The overlap of the changed words under another seed, and under other shuffles, which no user can set."""
+    """The overlap of the changed words under another seed, and under another set of shuffles."""
     first, second, third = ChangeTest(corpus), ChangeTest(corpus, seed), ChangeTest(corpus)
     third.deal = seed
     a, b, c = (set(test.changes.query("changed").index) for test in (first, second, third))
@@ -45,13 +45,15 @@ def shuffled(corpus: lsc.Corpus, seed: int) -> Figures:
 
 
 def planted(corpus: lsc.Corpus, seed: int) -> Figures:
-    """Real dates, and random nouns with 100 or more uses that gain another noun's sense in a random period."""
+    """Real dates. Random nouns with 100 or more uses gain another noun's sense in a random period."""
     nouns, uses = [word for word in english_nouns() if word in corpus.index], corpus.counts.sum(axis=1)
     able, trials = [word for word in nouns if uses[word] >= 100], []
-    # Few are planted at once, so that they do not move the ordinary drift. A small corpus takes several rounds.
+    # Few are planted at once, lest they move the ordinary drift. A small corpus takes several rounds.
     for number in range(1 + 1000 // len(able)):
         recipients = np.random.default_rng([seed, number]).permutation(able)[: len(able) // 5]
-        plan = choose_senses(corpus, nouns, recipients, seed + 100 * number).set_index("recipient", drop=False)
+        plan = choose_senses(corpus, nouns, recipients, seed + 100 * number).set_index(
+            "recipient", drop=False
+        )
         changes = lsc.detect_changes(add_senses(corpus, plan, seed)).set_index("word")
         trials.append(changes.loc[plan.index].assign(truth=plan["period"], uses=uses))
     rows = pd.concat(trials)

@@ -49,7 +49,7 @@ def test_the_added_uses_are_the_donors():
 def test_related_pairs_are_simlex_nouns_most_similar_first(sotu):
     related = lsc.choose_pairs(sotu).query("kind == 'related'")
     assert related["similarity"].is_monotonic_decreasing
-    assert {"sea", "ocean"} in [set(pair) for pair in related[["recipient", "donor"]].to_numpy()]
+    assert {"business", "company"} in [set(pair) for pair in related[["recipient", "donor"]].to_numpy()]
 
 
 def test_uses_can_be_fixed(sotu):

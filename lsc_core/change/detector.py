@@ -1,43 +1,29 @@
 """The test for every word of a corpus. docs/verdicts.md explains it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from lsc_core._support.cache import cached
 from lsc_core._support.errors import LscError, suggestion
-from lsc_core._support.progress import progress
 from lsc_core._support.saving import Arrays, pack, unpack
-from lsc_core._support.streams import stream
-from lsc_core._support.threads import thread_count
-from lsc_core.change import statistic, table
-from lsc_core.change.arrivals import ARRIVAL, arrivals
+from lsc_core.change import table
 from lsc_core.change.doubts import Doubts
 from lsc_core.change.flags import Flags
-from lsc_core.change.sampler import MOST_USES, Pools, Sampler
-from lsc_core.change.shift import SharedShift, overall
-from lsc_core.change.timeline import Timeline
+from lsc_core.change.measuring import statistic
+from lsc_core.change.measuring.arrivals import ARRIVAL
+from lsc_core.change.measuring.sampler import MOST_USES
+from lsc_core.change.measuring.survey import Survey
 from lsc_core.change.verdict import Standard
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.read import Source, read_corpus
 from lsc_core.corpus.terms import Found
 from lsc_core.fit import MIN_USES
-from lsc_core.uses.index import Index, Uses
-from lsc_core.uses.static import StaticEncoder, context_space
+from lsc_core.uses.index import Uses
 
-Result = TypeVar("Result")
-
-SHUFFLES = 12_000
-"""About how many shuffled words show what chance gives."""
-_FITTED_WORDS = 1200  # of the commonest, and as many of the others
 _MIN_WORDS = 20
-_BATCH = 32
 
 
 def detect_changes(
@@ -58,14 +44,11 @@ def detect_changes(
     return ChangeTest(corpus, seed, threads, stratify, unit).table(words)
 
 
-class ChangeTest:
+class ChangeTest(Survey):
     """Tests a corpus when first asked, and keeps what the evidence for a word needs.
 
     No verdict depends on `seed`, which is for what is planted to audit the test.
     """
-
-    deal = 0
-    """Which shuffles are used. They are always the same ones, so that a verdict can be cited."""
 
     def __init__(
         self,
@@ -75,24 +58,9 @@ class ChangeTest:
         stratify: str | None = None,
         unit: str | None = None,
     ) -> None:
-        corpus.check_periods()
-        self.corpus, self.seed, self.threads = corpus, seed, thread_count(threads)
-        self.stratify, self.unit = (
-            None if name is None else corpus.column(name) for name in (stratify, unit)
-        )
-        self.timeline = Timeline(corpus, self.unit)
+        super().__init__(corpus, threads, stratify, unit)
+        self.seed = seed
         self._asked: dict[str, pd.DataFrame] = {}
-
-    @cached_property
-    def index(self) -> Index:
-        """Finds any word's uses."""
-        return Index(self.corpus)
-
-    @cached_property
-    def sampler(self) -> Sampler:
-        """Turns uses into what is tested."""
-        encoder = StaticEncoder(self.corpus, context_space(self.corpus, self.threads))
-        return Sampler(self.index, self.timeline, encoder, self.stratify)
 
     @cached_property
     def changes(self) -> pd.DataFrame:
@@ -142,92 +110,6 @@ class ChangeTest:
                 self._asked[name] = self._detailed([name], measured, self._signs([terms[name]], measured))
         known = self._details.loc[[name for name in terms if name in self.corpus.index]]
         return pd.concat([known, *map(self._asked.get, others)]).loc[list(terms)]
-
-    def inside(self, places: np.ndarray, start: float, end: float) -> np.ndarray:
-        """Whether each of these places is in the blocks from `start` up to `end`."""
-        line = self.timeline
-        blocks = line.blocks[np.searchsorted(line.bounds, places, "right") - 1]
-        return (start <= blocks) & (blocks < end)
-
-    def each(
-        self, function: Callable[[Pools, np.ndarray, slice], Result], terms: Sequence[Found]
-    ) -> list[Result]:
-        """For each batch of terms: a function of its pools less the shift, its `spread` and its place."""
-        shift = self._shift
-
-        def job(batch: slice) -> Result:
-            pools, spread = self._pools(terms[batch])
-            return function(shift.removed(pools), spread, batch)
-
-        return self._run(job, terms)
-
-    def measure(self, terms: Sequence[Found]) -> Arrays:
-        """What `Standard.judge` takes, as "measures", and the terms' "counts" and "means"."""
-
-        def job(pools: Pools, spread: np.ndarray, _: slice) -> tuple[np.ndarray, ...]:
-            counts = np.column_stack([spread.sum(axis=1), arrivals(spread, self.timeline)])
-            return statistic.measure(pools, self.timeline), counts, overall(pools)
-
-        measures, counts, means = map(np.concatenate, zip(*self.each(job, terms), strict=True))
-        if self.timeline.text == "passage":
-            counts[:, 0] = [len(np.unique(self.index.at(term.places).documents)) for term in terms]
-        counts = np.column_stack([[len(term.places) for term in terms], counts])
-        return {"measures": measures, "counts": counts, "means": means}
-
-    def between(self, words: Sequence[str], a: int, b: int) -> np.ndarray:
-        """Each word's score for just two periods, given by their places; NaN if it has too few uses."""
-        terms, line = list(map(self.index.find, words)), self.timeline
-        sides = np.where(line.periods == a, 0, np.where(line.periods == b, 1, -1))
-        return np.concatenate(self.each(lambda pools, *_: statistic.between(pools, line, sides), terms))
-
-    def _run(self, job: Callable[[slice], Result], terms: Sequence[Found]) -> list[Result]:
-        results = []
-        with (
-            threadpool_limits(1, "blas"),
-            ThreadPoolExecutor(self.threads) as pool,
-            progress("Testing words", len(terms)) as bar,
-        ):
-            batches = list(_batches(terms))
-            for batch, result in zip(batches, pool.map(job, batches), strict=True):
-                results.append(result)
-                bar.update(batch.stop - batch.start)
-        return results
-
-    def _pools(self, terms: Sequence[Found]) -> tuple[Pools, np.ndarray]:
-        sample = self.sampler.sample(terms)
-        return self.sampler.pool(sample, self.sampler.vectors(sample)), sample.spread
-
-    @cached_property
-    def _vocabulary(self) -> list[Found]:
-        return list(map(self.index.find, self.corpus.vocabulary))
-
-    @cached_property
-    def _fitted(self) -> list[Pools]:
-        """The pools of the words that the shift and the shuffles are made from."""
-        words, _ = self._vocabulary, self.sampler
-        chosen = words[:_FITTED_WORDS] + words[_FITTED_WORDS :: max(len(words) // _FITTED_WORDS - 1, 1)]
-        return self._run(lambda batch: self._pools(chosen[batch])[0], chosen)
-
-    @cached_property
-    def _shift(self) -> SharedShift:
-        fitted = self._fitted
-        with threadpool_limits(1, "blas"):
-            return SharedShift(fitted, self.timeline.slots)
-
-    def _shuffled(self) -> np.ndarray:
-        """The measures of words whose blocks were dealt to the dates at random."""
-        line, words = self.timeline, len(self._vocabulary)
-        # Each stands for as many words as it was picked from, so that rare words have their due share.
-        stride = max(words // _FITTED_WORDS - 1, 1)
-
-        def job(number: int) -> np.ndarray:
-            pools, rng = self._shift.removed(self._fitted[number]), stream(self.deal, "permutations", number)
-            times = round(SHUFFLES * (stride if number * _BATCH >= _FITTED_WORDS else 1) / words)
-            orders = [rng.permutation(len(line)) for _ in range(max(times, 1))]
-            return np.concatenate([statistic.measure(pools, line, order) for order in orders])
-
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.threads) as pool:
-            return np.concatenate(list(pool.map(job, range(len(self._fitted)))))
 
     @cached_property
     def _key(self) -> tuple[object, ...]:
@@ -295,8 +177,8 @@ class ChangeTest:
         )
         spans = dict(zip(rows.index, rows[["start", "end"]].to_numpy(), strict=True))
         changed, scored = set(rows.index[rows["changed"]]), set(rows.index[rows["score"].notna()])
-        arriving = {w: m for w, m, a in zip(rows.index, measured["means"], rows["arrival"], strict=True) if a}
-        wanted = scored | set(arriving)
+        arriving = set(rows.index[rows["arrival"] != 0])
+        wanted = scored | arriving
 
         chosen = [term for term in terms if term.term in wanted]
 
@@ -312,7 +194,7 @@ class ChangeTest:
                     inside = self.inside(sample.uses.places, *spans[term.term])
                     signs += doubts.of(term, sample.uses, sampler.vectors(sample), inside)
                 elif term.term in arriving:
-                    signs += doubts.misreadings(term, arriving[term.term][None])
+                    signs += doubts.misreadings(term)
                 if term.term not in scored:
                     signs[:] = [sign for sign in signs if not sign.startswith("phrase: ")]
             return found
@@ -320,10 +202,3 @@ class ChangeTest:
         batches = self._run(job, chosen)
         found = (signs for batch in batches for signs in batch)
         return [next(found) if term.term in wanted else [] for term in terms]
-
-
-def _batches(terms: Sequence[Found]) -> Iterator[slice]:
-    end = 0
-    for _, alike in groupby(terms, lambda term: term.length):
-        start, end = end, end + len(list(alike))
-        yield from (slice(i, min(i + _BATCH, end)) for i in range(start, end, _BATCH))

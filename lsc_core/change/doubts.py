@@ -12,7 +12,9 @@ _VOICES = 5  # with fewer values, one that fills an era is a kind of text, and g
 _GRAMMAR = 0.0002  # a function word has at least this share of the tokens
 _NEARBY, _BURSTY = 100, 2.5  # within so many tokens, it recurs at most this many times as often as by chance
 _NEAREST, _COMMONER = 10, 5
-_LOOKALIKES = [("rn", "m"), ("ri", "n"), ("cl", "d"), ("li", "h"), ("ii", "u"), ("in", "m"), ("vv", "w")]
+_SWAMPED = 50
+_LOOKALIKES = "c/e c/o e/o e/a b/h n/u n/m i/l l/t f/s f/t v/y rn/m ri/n cl/d li/h ii/u in/m vv/w"
+"""Letters that a scanner takes for each other."""
 
 
 class Doubts:
@@ -77,22 +79,22 @@ class Doubts:
                 found.append((-len(values), f"one voice: {name} = {values[voices[best]]}"))
         return [flag for _, flag in sorted(found)[:1]]  # the finest column says most
 
-    def misreadings(self, term: Found, means: np.ndarray) -> list[str]:
-        """A much commoner word that looks like this one, and whose company just one of its `means` keeps."""
-        words = np.flatnonzero(self._uses >= _COMMONER * len(term.places))
-        nearest = np.argsort(-self._directions[words] @ means.T, axis=0, kind="stable")[:_NEAREST]
-        numbers, sides = np.unique(words[nearest], return_counts=True)
-        others = (self.corpus.vocabulary[i] for i in numbers[sides == 1])
-        return [f"misreading: {other}" for other in others if _look_alike(term.term, other)][:1]
+    def misreadings(self, term: Found, means: np.ndarray | None = None) -> list[str]:
+        """A much commoner word that looks like this one, and whose company just one of its `means` keeps.
+
+        A new or lost word has no two means. There it is enough that the other is very much commoner.
+        """
+        index, least = self.corpus.index, (_SWAMPED if means is None else _COMMONER) * len(term.places)
+        others = [index[word] for word in _lookalikes(term.term) if word in index]
+        others = [word for word in others if self._uses[word] >= least]
+        if others and means is not None:
+            words = np.flatnonzero(self._uses >= least)
+            nearest = words[np.argsort(-self._directions[words] @ means.T, axis=0, kind="stable")[:_NEAREST]]
+            others = [word for word in others if (nearest == word).sum() == 1]
+        return [f"misreading: {self.corpus.vocabulary[min(others)]}"] if others else []
 
 
-def _look_alike(a: str, b: str) -> bool:
-    """Whether they differ in one letter, or in two letters that a scanner takes for one."""
-    if len(a) <= 2:  # such a word looks like too many
-        return False
-    if len(a) == len(b):
-        # A longer word's last letter is often an inflection.
-        return sum(map(str.__ne__, a, b)) == 1 and (len(a) <= 3 or a[-1] == b[-1])
-    long, short = sorted((a, b), key=len, reverse=True)
-    swaps = ((i, new) for old, new in _LOOKALIKES for i in range(len(long)) if long.startswith(old, i))
-    return any(long[:i] + new + long[i + 2 :] == short for i, new in swaps)
+def _lookalikes(word: str) -> list[str]:
+    pairs = [pair.split("/")[::order] for pair in _LOOKALIKES.split() for order in (1, -1)]
+    places = range(len(word)) if len(word) > 2 else ()  # a shorter word looks like too many
+    return [word[:i] + b + word[i + len(a) :] for a, b in pairs for i in places if word.startswith(a, i)]

@@ -7,9 +7,9 @@ import pandas as pd
 
 from lsc_core._support.errors import LscError
 from lsc_core.change.detector import ChangeTest
-from lsc_core.change.noise import precisions
-from lsc_core.change.sampler import Pools
-from lsc_core.change.shift import averaged
+from lsc_core.change.measuring.noise import precisions
+from lsc_core.change.measuring.sampler import Pools
+from lsc_core.change.measuring.shift import averaged
 from lsc_core.fit import MIN_USES
 from lsc_core.uses.index import Uses
 
@@ -46,8 +46,13 @@ def trajectories(test: ChangeTest, words: Sequence[str] | None = None) -> pd.Dat
             if len(at) > 1:
                 weights[i, at] = precisions(pools.means[i, at] @ pools.means[i, at].T, pools.weights[i], at)
         shares = _shares(weights[:, None] * by_period)
-        contrasts = shares - _shares(weights * ~inside[batch])[:, None]
-        noise = (contrasts**2 / np.maximum(weights, 1e-30)[:, None]).sum(axis=2)
+        sides = _shares(weights[:, None] * np.stack([~inside[batch], inside[batch]], axis=1))
+        centres = sides.astype(np.float32) @ pools.means
+        rest = pools.means - np.where(inside[batch, :, None], centres[:, 1:], centres[:, :1])
+        # A block's noise shows in its distance from its side's mean, of which it is itself a part.
+        variances = (rest**2).sum(axis=2) / np.maximum(1 - sides.sum(axis=1), 0.1)
+        contrasts = shares - sides[:, :1]
+        noise = (contrasts**2 * variances[:, None]).sum(axis=2)
         squares = ((contrasts.astype(np.float32) @ pools.means) ** 2).sum(axis=2)
         return np.array([squares - noise, noise, (shares * inside[batch, None]).sum(axis=2)])
 

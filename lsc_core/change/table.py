@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lsc_core.change.timeline import Timeline
+from lsc_core.change.measuring.timeline import Timeline
 from lsc_core.corpus.periods import Period
 
 COLUMNS = [

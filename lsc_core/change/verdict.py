@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from lsc_core.change.statistic import frames
+from lsc_core.change.measuring.statistic import frames
 
 FALSE_DISCOVERIES = 0.05
 MIN_SCORE = 0.01

@@ -24,7 +24,7 @@ def trajectory(table: pd.DataFrame, row: pd.Series, drift: float) -> Plot:
     span = [start, last - 0.5 + shares[last] if last > first else last + 0.5]
     colour = ORANGE if row["changed"] else GREY
     axes.fill_between(span, row["score_low"], row["score_high"], color=colour, alpha=0.2, lw=0)
-    label = "score: changed" if row["changed"] else "score: not changed"
+    label = "score: changed" if row["changed"] else f"score: {row['status']}"
     axes.plot([-0.5, start, *span], [0, 0, row["score"], row["score"]], color=colour, label=label)
     reach = table["high"] - table["distance"]
     axes.errorbar(

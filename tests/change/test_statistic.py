@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from lsc_core.change import contrast, noise, verdict
+from lsc_core.change import verdict
+from lsc_core.change.measuring import contrast, noise
 from lsc_core.experiments.bench.simulated import YEARS, verdicts
 
 

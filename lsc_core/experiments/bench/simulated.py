@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from lsc_core.change import statistic
-from lsc_core.change.sampler import Pools
-from lsc_core.change.timeline import Timeline
+from lsc_core.change.measuring import statistic
+from lsc_core.change.measuring.sampler import Pools
+from lsc_core.change.measuring.timeline import Timeline
 from lsc_core.change.verdict import Standard
 from lsc_core.corpus.read import read_corpus
 

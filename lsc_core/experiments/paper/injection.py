@@ -75,7 +75,7 @@ def accuracy_table(distances: pd.DataFrame) -> pd.DataFrame:
 def detector_row(
     injected: Corpus, pairs: pd.DataFrame, seed: int = 0, threads: int | None = None
 ) -> pd.DataFrame:
-    """A further row for Table 2: `detect_changes`, asked about the same words as the models."""
+    """A further row for Table 2: `detect_changes` on the same words, judged among the whole vocabulary."""
     kinds = _targets(pairs)["kind"]
     changes = detect_changes(injected, list(kinds.index), seed=seed, threads=threads)
     return _accuracies(changes.set_index("word").loc[kinds.index, "changed"].to_frame(DETECTOR), kinds)

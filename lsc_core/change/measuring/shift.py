@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lsc_core.change.sampler import Pools
+from lsc_core.change.measuring.sampler import Pools
 
 _PENALTY = 0.2
 _HALF_WEIGHT = 10  # a mean from few uses counts for less, and no word for much more than another

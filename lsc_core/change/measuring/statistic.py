@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from lsc_core._support.compiled import compiled
-from lsc_core.change.contrast import contrast, pair_sums, search
-from lsc_core.change.dating import boundary, interval, trend
-from lsc_core.change.noise import precisions, residuals
-from lsc_core.change.sampler import Pools
-from lsc_core.change.timeline import Timeline
+from lsc_core.change.measuring.contrast import contrast, pair_sums, search
+from lsc_core.change.measuring.dating import boundary, interval, trend
+from lsc_core.change.measuring.noise import precisions, residuals
+from lsc_core.change.measuring.sampler import Pools
+from lsc_core.change.measuring.timeline import Timeline
 
 MIN_BLOCKS = 6
 SHORTEST_SPELL = 0.1

@@ -7,7 +7,7 @@ import numpy as np
 
 from lsc_core._support.compiled import compiled
 from lsc_core._support.ragged import offsets
-from lsc_core.change.timeline import Timeline
+from lsc_core.change.measuring.timeline import Timeline
 from lsc_core.corpus.terms import Found
 from lsc_core.uses.encoder import Encoder
 from lsc_core.uses.index import Index, Uses

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import xlogy
 
-from lsc_core.change.statistic import SHORTEST_SPELL
-from lsc_core.change.timeline import Timeline
+from lsc_core.change.measuring.statistic import SHORTEST_SPELL
+from lsc_core.change.measuring.timeline import Timeline
 
 SURPRISE = 15
 """Chance would put all of the word's texts on one side once in e to this power."""
