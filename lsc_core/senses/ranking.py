@@ -19,15 +19,18 @@ def to_read(changes: pd.DataFrame, asked: bool) -> list[str]:
     return changes.dropna(subset="score")["word"].head(READ).tolist()
 
 
-def ranked(changes: pd.DataFrame, read: Mapping[str, Senses]) -> pd.DataFrame:
-    """With `sense_score` and `kind`. Words whose senses changed lead, and the others keep their order."""
+def ranked(changes: pd.DataFrame, read: Mapping[str, Senses], clean: pd.Series) -> pd.DataFrame:
+    """With `sense_score` and `kind`. Words whose senses changed lead, and the others keep their order.
+
+    Those that are not `clean` of signs of an artefact come last among the leaders.
+    """
     verdicts = {word: senses.verdict for word, senses in read.items()}
     table = changes.assign(
         sense_score=changes["word"].map({word: one.score for word, one in verdicts.items()}).astype(float),
         kind=[verdicts[word].kind if word in verdicts else "" for word in changes["word"]],
     )
     leads = table["kind"].isin([NEW, LOST, SHIFT])
-    keys = pd.DataFrame({"leads": leads, "clean": leads & table["flag"].fillna("").eq("")})
+    keys = pd.DataFrame({"leads": leads, "clean": leads & table["word"].map(clean).astype(bool)})
     keys["score"] = table["sense_score"].where(leads, 0)
     return table.loc[keys.sort_values(list(keys), ascending=False, kind="stable").index].reset_index(
         drop=True

@@ -18,10 +18,10 @@ from lsc_core.corpus.corpus import Corpus
 from lsc_core.senses import change, clusters
 from lsc_core.senses.garble import Garble
 from lsc_core.senses.labels import labels
-from lsc_core.senses.word import Senses, units
+from lsc_core.senses.word import Senses
+from lsc_core.uses import maps
 from lsc_core.uses.encoder import Encoder, Quotes, encoded
 from lsc_core.uses.index import Index, Uses
-from lsc_core.uses.maps import unit
 from lsc_core.uses.transformer import MULTILINGUAL, Transformer
 
 SAMPLE = 240
@@ -53,7 +53,11 @@ def is_english(counts: Mapping[str, int], tokens: int) -> bool:
 
 
 class SenseReader:
-    """`encoder` is an `Encoder`, or a model as for `Transformer`. The test shuffles within `stratify`."""
+    """`encoder` is an `Encoder`, or a model as for `Transformer`.
+
+    The test shuffles dates within each value of the column `stratify`. What each value of the column `unit`
+    wrote in a period counts as one document.
+    """
 
     def __init__(
         self,
@@ -61,6 +65,7 @@ class SenseReader:
         encoder: Encoder | str | Path | None = None,
         seed: int = 0,
         stratify: str | None = None,
+        unit: str | None = None,
         device: str = "cpu",
         threads: int | None = None,
     ) -> None:
@@ -72,6 +77,10 @@ class SenseReader:
         self._strata = np.unique(strata, return_inverse=True)[1]
         few = np.median(np.diff(corpus.period_documents)) < _FEWEST_DOCUMENTS
         self._passage = max(len(corpus.tokens) // _PASSAGES, 100) if few else 0
+        self._units = None
+        if unit:
+            named = enumerate(corpus.columns[corpus.column(unit)])
+            self._units = pd.factorize(np.array([label or i for i, label in named], object))[0]
         self._known: dict[str, Senses] = {}
 
     @cached_property
@@ -119,7 +128,7 @@ class SenseReader:
         )
         if by is not None:  # the senses stay those of the usual sample, so that their numbers do
             uses, read = self._read(term, every, sample, by)
-        found = Senses(term, names, centres, verdict, uses, read.vectors, every, self.encoder, self._passage)
+        found = Senses(term, names, centres, verdict, uses, read.vectors, every, self.encoder, self._voices)
         if usual:
             self._known[word] = found
         return found
@@ -143,7 +152,7 @@ class SenseReader:
         if not len(known := np.flatnonzero(vectors.any(axis=1))):
             raise LscError(f"The encoder could say nothing of any use of {word!r}.")
         uses = uses[known]
-        documents, strata = units(uses, self._passage), self._strata[uses.documents]
+        documents, strata = self._voices(uses), self._strata[uses.documents]
         return uses, change.Read(vectors[known], uses.periods, documents, strata)
 
     def each(self, words: Iterable[str]) -> dict[str, Senses]:
@@ -158,6 +167,11 @@ class SenseReader:
     @cached_property
     def _garble(self) -> Garble:
         return Garble(self.corpus)
+
+    def _voices(self, uses: Uses) -> np.ndarray:
+        if self._units is not None:
+            return self._units[uses.documents] * len(self.corpus.periods) + uses.periods
+        return uses.documents + uses.places // self._passage if self._passage else uses.documents
 
     def _find(self, word: str) -> tuple[str, Uses]:
         term, places, length = self.index.find(str(word))
@@ -182,4 +196,4 @@ class SenseReader:
                     raise LscError(f"The example {line!r} does not have the word {word!r}.")
                 quotes.append((line, match.start(), match.end()))
             centres.append(encoded(self.encoder, Quotes(quotes)).mean(axis=0))
-        return unit(np.array(centres))
+        return maps.unit(np.array(centres))

@@ -1,5 +1,6 @@
 """One word's senses, and the tables that show them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -18,6 +19,8 @@ from lsc_core.uses.index import Uses
 SEARCHED = 300
 """Uses at each end of the corpus that are read in search of the senses' first and last."""
 
+_SHARES = ("uses", "share", "share_low", "share_high")
+_COLUMNS = ("word", "sense", "label", *_SHARES, "first", "last", "certain", "line")
 _CHUNK = 500
 _STEP = 100
 _UNCLEAR = 0.25  # this share of a sense's uses, those furthest from its centre, cannot be its first or last
@@ -35,8 +38,8 @@ class Senses:
     vectors: np.ndarray
     all: Uses
     encoder: Encoder
-    passage: int
-    """A document is cut into parts of this many tokens, which count as independent."""
+    voices: Callable[[Uses], np.ndarray]
+    """Numbers each use by what counts as independent, which is usually its document."""
 
     def __repr__(self) -> str:
         senses = "; ".join(f"{number}. {label}" for number, label in enumerate(self.labels, 1))
@@ -63,13 +66,22 @@ class Senses:
             values = np.array(corpus.columns[by := corpus.column(by)], object)
             names = sorted(set(values[self.all.documents]) - {""})
             groups = pd.Index(names).get_indexer(pd.Index(values[read.documents]))
-        count, documents = len(self.labels), units(read, self.passage)
+        count, documents = len(self.labels), self.voices(read)
         found = [shares(self._senses[groups == i], documents[groups == i], count) for i in range(len(names))]
         table = {"word": self.word} | self._named(np.repeat(np.arange(count), len(names)))
         # A column of the corpus may have the name of one of ours.
-        column = "period" if by is None else by if by not in (*table, *_SHARES) else f"{by} (column)"
+        column = "period" if by is None else by if by not in _COLUMNS else f"{by} (column)"
         table[column] = names * count
         return pd.DataFrame(table | {key: np.array([row[key] for row in found]).T.ravel() for key in _SHARES})
+
+    def table(self, by: str | None = None) -> pd.DataFrame:
+        """`shares`, with each sense's most typical `line` and the dates of its `ends`."""
+        ends, lines = self.ends(), self.lines(1).set_index("sense")
+        about = ends.pivot(index="sense", columns="end", values="date").assign(
+            certain=ends.groupby("sense")["certain"].all(),
+            line=(lines["left"] + " " + lines["word"] + " " + lines["right"]).str.strip(),
+        )
+        return self.shares(by).join(about.rename_axis(columns=None), on="sense")
 
     def uses(self) -> pd.DataFrame:
         """Each use that was read: its sense, its `fit` to that sense's centre, its document and its line."""
@@ -145,11 +157,3 @@ class Senses:
             "source": [corpus.sources[document] if corpus.sources else "" for document in uses.documents],
         }
         return pd.DataFrame(columns).join(pd.DataFrame(uses.lines(), columns=["left", "word", "right"]))
-
-
-_SHARES = ("uses", "share", "share_low", "share_high")
-
-
-def units(uses: Uses, passage: int) -> np.ndarray:
-    """A number for each use's document, or for its passage there."""
-    return uses.documents + uses.places // passage if passage else uses.documents

@@ -153,6 +153,12 @@ def test_a_change_of_genre_is_allowed_for():
     assert kinds == ["shift of senses", "same sense"]
 
 
+def test_two_voices_are_no_evidence(reader):
+    senses = lsc.SenseReader(reader.corpus, Topics(), unit="party").senses("gainer")
+    assert senses.verdict.kind == "same sense"
+    assert (senses.shares().eval("share_high - share_low") > 0.5).all()
+
+
 def test_one_book_to_a_period_is_read_by_passages():
     rows = pd.DataFrame(sense_documents(), columns=["date", "text", "party"])
     books = rows.groupby(rows["date"] // 10 * 10)["text"].agg(" ".join)
