@@ -19,8 +19,8 @@ def shares(senses: np.ndarray, documents: np.ndarray, count: int) -> dict[str, n
         share = uses / total
         fewest = total**2 / (sizes**2).sum()  # if no document had two senses
         variance = ((counts - share * sizes) ** 2).sum(axis=0) / total**2 * fewest / (fewest - 1)
-        worth = share * (1 - share) / variance * (z / stats.t.ppf(0.975, fewest - 1)) ** 2
-        worth = np.fmax(np.minimum(worth, total), fewest)
+        worth = np.minimum(share * (1 - share) / variance, total)
+        worth = np.fmax(worth * (z / stats.t.ppf(0.975, fewest - 1)) ** 2, fewest)
         middle = (share + z**2 / (2 * worth)) / (1 + z**2 / worth)
         half = z * np.sqrt(share * (1 - share) / worth + z**2 / (4 * worth**2)) / (1 + z**2 / worth)
     low, high = (middle - half).clip(0, share), (middle + half).clip(share, 1)
