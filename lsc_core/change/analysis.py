@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lsc_core import plots
+from lsc_core._support.errors import LscError
 from lsc_core.change import audit, evidence, table
 from lsc_core.change.detector import ChangeTest
 from lsc_core.corpus.corpus import Corpus
@@ -13,6 +14,10 @@ from lsc_core.corpus.read import Source
 from lsc_core.notebook.run import Run
 from lsc_core.notebook.settings import COMMON
 from lsc_core.plots.style import Plot
+from lsc_core.senses import ranking
+from lsc_core.senses.reader import SenseReader
+from lsc_core.senses.word import Senses
+from lsc_core.uses.transformer import Transformer
 
 LEADING = 20
 """Words that get their evidence in the report. Of words that were asked for, five times as many do."""
@@ -27,11 +32,52 @@ class Analysis(Run):
         super().__init__(corpus, **settings)
         given = self.settings
         self.test = ChangeTest(self.corpus, self.seed, given.threads, given.stratify, given.unit)
+        # The record of the run holds no path or object, but what `reader` turns out to use.
+        self._encoder, given.encoder = given.encoder, None
+        if not isinstance(given.senses, bool):
+            raise LscError(f"senses must be True or False, not {given.senses!r}.")
+        if given.senses:
+            _ = self.reader  # a model that cannot be had must show before the long work
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """The table of `detect_changes`."""
-        return self.test.table(self.words or None)
+        """The table of `detect_changes`. With `senses`, it has `sense_score` and `kind`, and goes by them."""
+        return self._ranked(self.read_senses) if self.settings.senses else self._screened
+
+    @cached_property
+    def reader(self) -> SenseReader:
+        """Reads any word's senses. The first use of a pretrained encoder downloads it."""
+        s = self.settings
+        reader = SenseReader(self.corpus, self._encoder, self.seed, s.stratify, s.unit, s.device, s.threads)
+        encoder = reader.encoder
+        s.encoder = encoder.record if isinstance(encoder, Transformer) else {"model": type(encoder).__name__}
+        return reader
+
+    @cached_property
+    def read_senses(self) -> dict[str, Senses]:
+        """With `senses`, those of the leading words or of the words asked for, in the order of `changes`."""
+        if not self.settings.senses:
+            return {}
+        self.reader.index = self.test.index  # one is enough
+        read = self.reader.each(ranking.to_read(self._screened, asked=bool(self.words)))
+        return {word: read[word] for word in self._ranked(read)["word"] if word in read}
+
+    @cached_property
+    def sense_table(self) -> pd.DataFrame:
+        """The rows of senses.csv: each read word's senses, with their shares in each period."""
+        return ranking.sense_table(self.read_senses.values())
+
+    def word_senses(self, word: str, **options: Any) -> Senses:
+        """Any word's senses, with their lines and uses. The options are those of `SenseReader.senses`."""
+        return self.reader.senses(word, **options)
+
+    def senses(self, word: str, by: str | None = None, every: bool = False, **options: Any) -> pd.DataFrame:
+        """Any word's senses, with a row for each in each period or for each label in the column `by`.
+
+        `every` reads all its uses, and not a sample. The other options are as for `word_senses`.
+        """
+        senses = self.word_senses(word, by=by, **options)
+        return (senses.every() if every else senses).table(by)
 
     @cached_property
     def leading(self) -> list[str]:
@@ -79,3 +125,10 @@ class Analysis(Run):
     def power(self) -> Plot:
         """`power_table` as a curve."""
         return plots.power(self.power_table)
+
+    @cached_property
+    def _screened(self) -> pd.DataFrame:
+        return self.test.table(self.words or None)
+
+    def _ranked(self, read: dict[str, Senses]) -> pd.DataFrame:
+        return ranking.ranked(self._screened, read, self.test.details(self.words or None)["clean"])

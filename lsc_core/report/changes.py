@@ -21,6 +21,8 @@ def save(analysis: Analysis) -> None:
     if analysis.settings.out is not None:
         analysis.write("changes.csv", to_csv(analysis.changes, index=False))
         analysis.write("new_and_lost.csv", to_csv(analysis.new_and_lost, index=False))
+        if analysis.settings.senses:
+            analysis.write("senses.csv", to_csv(analysis.sense_table, index=False))
         analysis.write("report.html", report(analysis).encode())
         analysis.save_record("analyze")
 
