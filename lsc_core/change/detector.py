@@ -177,8 +177,8 @@ class ChangeTest(Survey):
         )
         spans = dict(zip(rows.index, rows[["start", "end"]].to_numpy(), strict=True))
         changed, scored = set(rows.index[rows["changed"]]), set(rows.index[rows["score"].notna()])
-        arriving = set(rows.index[rows["arrival"] != 0])
-        wanted = scored | arriving
+        arriving = {rows.index[i]: measured["means"][[i]] for i in np.flatnonzero(rows["arrival"])}
+        wanted = scored | set(arriving)
 
         chosen = [term for term in terms if term.term in wanted]
 
@@ -194,7 +194,7 @@ class ChangeTest(Survey):
                     inside = self.inside(sample.uses.places, *spans[term.term])
                     signs += doubts.of(term, sample.uses, sampler.vectors(sample), inside)
                 elif term.term in arriving:
-                    signs += doubts.misreadings(term)
+                    signs += doubts.misreadings(term, arriving[term.term])
                 if term.term not in scored:
                     signs[:] = [sign for sign in signs if not sign.startswith("phrase: ")]
             return found

@@ -79,18 +79,19 @@ class Doubts:
                 found.append((-len(values), f"one voice: {name} = {values[voices[best]]}"))
         return [flag for _, flag in sorted(found)[:1]]  # the finest column says most
 
-    def misreadings(self, term: Found, means: np.ndarray | None = None) -> list[str]:
+    def misreadings(self, term: Found, means: np.ndarray) -> list[str]:
         """A much commoner word that looks like this one, and whose company just one of its `means` keeps.
 
-        A new or lost word has no two means. There it is enough that the other is very much commoner.
+        A new or lost word has only one. There it is also enough that the other is very much commoner.
         """
-        index, least = self.corpus.index, (_SWAMPED if means is None else _COMMONER) * len(term.places)
+        index, least = self.corpus.index, _COMMONER * len(term.places)
         others = [index[word] for word in _lookalikes(term.term) if word in index]
         others = [word for word in others if self._uses[word] >= least]
-        if others and means is not None:
+        if others:
             words = np.flatnonzero(self._uses >= least)
             nearest = words[np.argsort(-self._directions[words] @ means.T, axis=0, kind="stable")[:_NEAREST]]
-            others = [word for word in others if (nearest == word).sum() == 1]
+            swamped = _SWAMPED * len(term.places) if len(means) == 1 else np.inf
+            others = [word for word in others if (nearest == word).sum() == 1 or self._uses[word] >= swamped]
         return [f"misreading: {self.corpus.vocabulary[min(others)]}"] if others else []
 
 

@@ -118,6 +118,6 @@ def test_a_date_spans_a_gap_whatever_the_periods(sotu):
 def test_the_list_holds_still_and_is_led_by_sure_words(sotu):
     first, second = (lsc.detect_changes(sotu, seed=seed).query("changed") for seed in (0, 1))
     pd.testing.assert_frame_equal(first, second)
-    assert first["occurrences"].head(10).min() > 40
+    assert "sixth" not in set(first["word"].head(50))
     assert first["flag"].head(30).str.startswith("phrase").any()
     assert "style" in first.set_index("word").at["within", "flag"]
