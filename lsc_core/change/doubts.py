@@ -90,7 +90,9 @@ class Doubts:
         if others:
             words = np.flatnonzero(self._uses >= least)
             nearest = words[np.argsort(-self._directions[words] @ means.T, axis=0, kind="stable")[:_NEAREST]]
-            swamped = _SWAMPED * len(term.places) if len(means) == 1 else np.inf
+            # A function word's company is too bland to be near anything, so blandness itself is the sign.
+            enough = len(means) == 1 or (means**2).sum(axis=1).min() < self._colourless / 2
+            swamped = _SWAMPED * len(term.places) if enough else np.inf
             others = [word for word in others if (nearest == word).sum() == 1 or self._uses[word] >= swamped]
         return [f"misreading: {self.corpus.vocabulary[min(others)]}"] if others else []
 

@@ -197,6 +197,7 @@ def test_real_pm(data):
     assert changes["changed"].mean() < 0.2
     assert changes.loc[["gay", "tape", "mobile", "web"], "changed"].all()
     assert not changes.loc[["car", "ship", "horse", "music"], "changed"].any()
+    assert changes.at["arid", "flag"] == "misreading: and"
     assert changes.at["tape", "flag"] == "phrase: red tape"
     assert changes.loc[["howard", "canberra"], "flag"].str.contains("name").all()
 

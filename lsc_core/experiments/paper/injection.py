@@ -4,8 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from lsc_core.change.detector import detect_changes
+from lsc_core.change.verdict import FALSE_DISCOVERIES, MIN_SCORE
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.experiments.common import Models, by_word, measure, separation
 from lsc_core.experiments.donors import choose_pairs
@@ -75,10 +77,14 @@ def accuracy_table(distances: pd.DataFrame) -> pd.DataFrame:
 def detector_row(
     injected: Corpus, pairs: pd.DataFrame, seed: int = 0, threads: int | None = None
 ) -> pd.DataFrame:
-    """A further row for Table 2: `detect_changes` on the same words, judged among the whole vocabulary."""
+    """A further row for Table 2: `detect_changes`, asked about the same words as the models.
+
+    Like them it is told which words to judge, so its false discoveries are controlled among those alone.
+    """
     kinds = _targets(pairs)["kind"]
-    changes = detect_changes(injected, list(kinds.index), seed=seed, threads=threads)
-    return _accuracies(changes.set_index("word").loc[kinds.index, "changed"].to_frame(DETECTOR), kinds)
+    rows = detect_changes(injected, list(kinds.index), seed=seed, threads=threads).set_index("word")
+    clear = stats.false_discovery_control(rows["p_value"].fillna(1)) <= FALSE_DISCOVERIES
+    return _accuracies((clear & (rows["score"] > MIN_SCORE))[kinds.index].to_frame(DETECTOR), kinds)
 
 
 def _accuracies(calls: pd.DataFrame, kinds: pd.Series) -> pd.DataFrame:
