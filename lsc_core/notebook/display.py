@@ -88,6 +88,6 @@ def _cell(column: str, value: object) -> str:
     if isinstance(value, float):
         if column in ("p_value", "q_value") and value < 0.001:
             return "< 0.001"
-        return f"{value:,.1f}" if column in ("t", "diff_percent", "before", "after") else f"{value:.3f}"
+        return f"{value:z,.1f}" if column in ("t", "diff_percent", "before", "after") else f"{value:z.3f}"
     is_year = re.search("year|period|change_", column)
     return f"{value:,}" if type(value) is int and not is_year else str(value)

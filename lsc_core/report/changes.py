@@ -1,18 +1,20 @@
-"""The report of an analysis: one HTML file that needs no network."""
+"""What an analysis writes: its tables, and its report."""
 
-import base64
+from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
 
-import jinja2
+import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
-from lsc_core._support.files import PACKAGE
+from lsc_core.change import evidence
 from lsc_core.change.analysis import Analysis
-from lsc_core.notebook.display import table_html
+from lsc_core.corpus.terms import Found
 from lsc_core.notebook.output import to_csv
 from lsc_core.notebook.results import keep
-from lsc_core.plots.style import Plot
 from lsc_core.report import findings
+from lsc_core.report.entries import Subject
+from lsc_core.report.page import Page, Section, render
 
 
 def save(analysis: Analysis) -> None:
@@ -23,24 +25,81 @@ def save(analysis: Analysis) -> None:
         analysis.write("new_and_lost.csv", to_csv(analysis.new_and_lost, index=False))
         if analysis.settings.senses:
             analysis.write("senses.csv", to_csv(analysis.sense_table, index=False))
-        analysis.write("report.html", report(analysis).encode())
+        analysis.write("report.html", report(analysis).encode(errors="replace"))
         analysis.save_record("analyze")
 
 
 def report(analysis: Analysis) -> str:
-    """The page. Everything from the corpus is escaped."""
-    pages = jinja2.Environment(loader=jinja2.FileSystemLoader(PACKAGE / "report" / "pages"), autoescape=True)
-    pages.filters |= {"image": _image, "table": lambda table: Markup(table_html(table))}
-    changes = analysis.changes.round({"score": 3, "score_low": 3, "score_high": 3, "shrunk_score": 3}).astype(
-        object
-    )
-    return pages.get_template("changes.html").render(
-        analysis=analysis,
-        findings=findings,
-        columns=list(changes),
-        rows=changes.where(pd.notna(changes), None).to_numpy().tolist(),
+    """The page. It has every word, and those that were asked about come first."""
+    power = analysis.power_table.rename(columns=_PLANTED)
+    curves = [name for name in _PLANTED.values() if name in power]
+    return render(
+        Page(
+            analysis,
+            subject(analysis, _verdict),
+            "Which words changed in",
+            findings.summary(analysis),
+            findings.methods(analysis),
+            findings.cautions(analysis),
+            [
+                Section(
+                    "What would be missed", findings.power(analysis), power if len(power) else None, curves
+                )
+            ],
+        )
     )
 
 
-def _image(figure: Plot) -> str:
-    return f"data:image/png;base64,{base64.b64encode(figure.render('png')).decode()}"
+_PLANTED = {
+    "found": "unrelated sense, half the uses",
+    "dated": "the same, in the right period",
+    "related": "related sense, half the uses",
+    "weak": "unrelated sense, a fifth",
+}
+
+
+def _verdict(analysis: Analysis, row: Mapping[str, Any]) -> str:
+    known: Any = SimpleNamespace(corpus=analysis.corpus, test=analysis.test, row=lambda _: row)
+    return findings.verdict(known, row["word"])
+
+
+def subject(analysis: Analysis, verdict: Callable[[Any, Mapping[str, Any]], str]) -> Subject:
+    """The test's results, as the page takes them. `verdict` puts a row of the analysis into words."""
+    test, table, corpus = analysis.test, analysis.changes, analysis.corpus
+    if analysis.words:
+        table = pd.concat([table, test.table()]).drop_duplicates("word")
+    rows = test.details(table["word"].tolist()).dropna(subset="score")
+    spans = dict(zip(rows.index, rows[["start", "end"]].to_numpy(), strict=True))
+
+    def sides(term: Found) -> dict[str, np.ndarray]:
+        if term.term not in spans:
+            return {}
+        inside = test.inside(term.places, *spans[term.term])
+        if corpus.grouped_by:
+            group = corpus.periods[test.timeline.periods[int(spans[term.term][0])]]
+            others = [name for name in corpus.periods if name != group]
+            names = str(others[0]) if len(others) == 1 else "The other groups", str(group)
+        elif spans[term.term][1] < len(test.timeline):
+            names = "At other times", "During"
+        else:
+            names = "Before", "After"
+        return dict(zip(names, (term.places[~inside], term.places[inside]), strict=True))
+
+    def profiles(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        distances = evidence.trajectories(test, words)[["distance", "low", "high"]].to_numpy()
+        return evidence.period_means(test, words)[0], distances.reshape(len(words), -1, 3)
+
+    verdicts = [verdict(analysis, row) for row in table.to_dict("records")]
+    table = table.assign(found=table["changed"], verdict=verdicts)
+    return Subject(
+        test.index,
+        test.sampler.encoder,
+        table.drop(columns=["changed", "p_value", "change_period", "shrunk_score"]),
+        sides,
+        profiles,
+        test.means,
+        test.drift,
+        test.unit,
+        test.timeline.bounds,
+        analysis.read_senses,
+    )

@@ -1,57 +1,41 @@
-"""`lsc analyze`, and its report in a real browser."""
+"""What `lsc analyze` writes, and the plain data in its report."""
 
+import base64
 import csv
 import json
-import shutil
+import re
+import zlib
 
 import nbformat
 import pandas as pd
 import pytest
 from helpers import run, topic_documents, write_csv
-from playwright.sync_api import expect, sync_playwright
 
+import lsc_core as lsc
+from lsc_core.report import changes, entries
 from lsc_core.runner import kernels
 
 SCRIPT = "</script><script>window.ran=1</script>"
-IMAGE = "<img/src=x/onerror=window.ran=1>"
 
 
-@pytest.fixture(scope="module")
-def out(tmp_path_factory):
-    """An analysis whose changed word, titles and genres all look like markup or formulas."""
-    folder = tmp_path_factory.mktemp("analysis")
-    rows = []
-    for i, (year, text) in enumerate(topic_documents()):
-        text = (
-            text.replace(". ", "\n").replace(".", "").replace("mover", SCRIPT).replace("stayer", "=SUM(A1)")
-        )
-        rows.append((year, text.replace("bibi", "null"), f"{IMAGE} {i}", IMAGE * (year < 1970)))
-    source = write_csv(folder / "<i>texts.csv", rows, ["date", "text", "title", "genre"])
-    code, output = run("analyze", source, "--out", folder / "out", "--tokenised")
+def opened(html):
+    """The page's list, and each word's entry."""
+    data = json.loads(re.search('id="data"[^>]*>(.*?)</script>', html, re.DOTALL)[1])
+    shards = [zlib.decompress(base64.b64decode(text)) for text in re.findall('octet-stream">(.*?)<', html)]
+    words = [row[0] for row in data["words"]["rows"]] + data["further"]["words"]
+    return data, dict(zip(words, (entry for shard in shards for entry in json.loads(shard)), strict=True))
+
+
+def test_files(tmp_path):
+    texts = [(year, text.replace(". ", "\n").replace(".", "")) for year, text in topic_documents()]
+    rows = [
+        (y, t.replace("mover", SCRIPT).replace("stayer", "=SUM(A1)").replace("bibi", "null"))
+        for y, t in texts
+    ]
+    out = tmp_path / "out"
+    code, output = run("analyze", write_csv(tmp_path / "texts.csv", rows), "--out", out, "--tokenised")
     assert code == 0, output
     assert "1 changed clearly more" in output
-    return folder / "out"
-
-
-@pytest.fixture
-def page(out):
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("neither chromium nor google-chrome is on PATH")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
-        problems = []
-        page.on("pageerror", problems.append)
-        page.on("request", lambda r: r.url.startswith("data:") or r.url == page.url or problems.append(r.url))
-        page.goto((out / "report.html").as_uri())
-        yield page
-        assert set(problems) <= {(out / "report.html").as_uri()}
-
-
-def column(page, number):
-    return page.locator(f"#words td:nth-child({number})").all_inner_texts()
-
-
-def test_files(out):
     with (out / "changes.csv").open(encoding="utf-8") as file:
         rows = {row["word"]: row for row in csv.DictReader(file)}
     assert (rows[SCRIPT]["changed"], rows[SCRIPT]["change_period"]) == ("True", "1970")
@@ -60,56 +44,75 @@ def test_files(out):
     notebook = nbformat.read(out / "analyze.ipynb", 4)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert not [o for o in outputs if o.output_type == "stream" or "<script" in o.data.get("text/html", "")]
-    assert str(out.parent) not in (out / "report.html").read_text("utf-8")
+    html = (out / "report.html").read_text("utf-8")
+    assert str(tmp_path) not in html and SCRIPT not in html
+    assert "120 documents: date from column “date”, text from column" in html
+    assert opened(html)[1][SCRIPT]["sides"][1]["lines"][0][1] == SCRIPT
 
 
-def test_text_stays_text(page):
-    assert page.evaluate("window.ran") is None
-    expect(page.locator("h1")).to_have_text("Which words changed in <i>texts.csv?")
-    expect(page.locator("#word0 h3")).to_have_text(SCRIPT)
-    expect(page.locator("#word0 cite").first).to_contain_text(IMAGE)
-    expect(page.locator("#trust")).to_contain_text(IMAGE)
-    assert column(page, 1)[0] == SCRIPT
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert "lsc_core import" not in page.content()
+@pytest.fixture(scope="module")
+def speeches(tmp_path_factory):
+    """`sotu`'s table of changes and its report, with some words asked for."""
+    folder = tmp_path_factory.mktemp("sotu")
+    (folder / "words.txt").write_text("\ufeffWar\r\nliberty\r\n\r\nxylophone\r\nred tape\r\n", "utf-8")
+    analysis = lsc.Analysis("sotu", words=folder / "words.txt", out=folder)
+    lsc.report.save(analysis)
+    return analysis, pd.read_csv(folder / "changes.csv"), *opened((folder / "report.html").read_text("utf-8"))
 
 
-def test_the_table_searches_sorts_and_links(page, out):
-    changes = pd.read_csv(out / "changes.csv", keep_default_na=False)
-    assert column(page, 1)[1:] == changes["word"].str.lstrip("'").tolist()[1:25]
-    page.get_by_role("button", name="Show more").click()
-    assert len(column(page, 1)) == 50
-
-    page.get_by_role("button", name="Uses").click()
-    assert column(page, 7) == [str(n) for n in changes["occurrences"].nlargest(50)]
-    page.get_by_role("button", name="Uses").click()
-    assert column(page, 7)[0] == str(changes["occurrences"].min())
-
-    page.get_by_label("Find a word").fill("NULL")
-    assert column(page, 1) == ["null"]
-    page.get_by_label("Only changed").check()
-    expect(page.get_by_role("status")).to_contain_text("No word matches")
-    page.get_by_label("Find a word").clear()
-    page.locator("#words a").click()
-    expect(page.locator("#word0 h3")).to_be_in_viewport()
+def test_asking_for_words_keeps_all_the_others(speeches):
+    analysis, table, data, found = speeches
+    assert set(table["word"]) == set(data["asked"]) == {"war", "liberty", "xylophone", "red tape"}
+    assert list(found)[:4] == table["word"].tolist()
+    assert set(found) - set(data["asked"]) <= {*analysis.corpus.vocabulary, *analysis.corpus.rare_words}
+    assert {*analysis.corpus.vocabulary, *analysis.corpus.rare_words} <= set(found)
+    assert found["xylophone"]["uses"] == [0] * 6
+    assert [period["name"] for period in data["periods"]][:2] == ["1790–1829", "1830–1869"]
 
 
-def test_it_says_which_columns_were_read(page):
-    expect(page.locator("#trust")).to_contain_text("120 documents: date from column “date”, text from column")
-    expect(page.locator(".finding").first).not_to_contain_text("easily missed")
+def test_every_word_has_its_counts_and_lines_that_can_be_cited(speeches):
+    analysis, _, _, found = speeches
+    counts = analysis.corpus.counts
+    assert [found[word]["uses"] for word in counts.index] == counts.to_numpy().tolist()
+    del found["xylophone"]
+    for word, entry in found.items():
+        for lines in [side["lines"] for side in entry.get("sides") or [entry]]:
+            assert (
+                0 < len(lines) == len({line[3] for line in lines}) == len({tuple(line[:3]) for line in lines})
+            ), word
+    for side in found["uniform"]["sides"]:
+        assert len({line[3].split(",")[0] for line in side["lines"]}) == 4  # speakers
+        assert all(re.fullmatch(r'["A-Z].*\buniform\b.*[.?!]"?', "".join(line[:3])) for line in side["lines"])
+    assert "women" in found["uniform"]["sides"][1]["contexts"]
 
 
-def test_it_fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 740})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+def test_a_score_is_rounded_once(speeches):
+    analysis, _, data, found = speeches
+    shown = {row[0]: row[data["words"]["columns"].index("shown")] for row in data["words"]["rows"]}
+    for word, score in analysis.test.changes["score"].dropna().items():
+        assert abs(float(shown[word][0]) - score) <= 0.005
+        assert "Score {} (95% interval {} to {})".format(*shown[word]).replace("-0.00", "0.00") in found[
+            word
+        ]["verdict"].replace("-0.00", "0.00")
+        assert "-0.00" not in shown[word]
 
 
-def test_sotu_with_a_file_of_words(tmp_path):
-    (tmp_path / "words.txt").write_text("\ufeffWar\r\nliberty\r\n\r\nxylophone\r\n", "utf-8")
-    assert run("analyze", "--words", tmp_path / "words.txt", "--out", tmp_path)[0] == 0
-    changes = pd.read_csv(tmp_path / "changes.csv").set_index("word")
-    assert changes["score"].notna().to_dict() == {"war": True, "liberty": True, "xylophone": False}
-    assert (tmp_path / "report.html").read_text("utf-8").count("<article") == 2
+def test_what_is_cut_is_said(monkeypatch):
+    documents = [
+        (year, f"{text} Only {'xyz'[i % 3] * (i + 2)} here.")
+        for i, (year, text) in enumerate(topic_documents())
+    ]
+    analysis = lsc.Analysis(lsc.read_corpus(documents, periods=10, min_count=50), words="stayer")
+    assert "leaves out</h2>" not in changes.report(analysis)
+    for name, value in {"MOST_WORDS": 100, "MOST_FURTHER": 350, "LEADING": 10, "ROOM": 9000}.items():
+        monkeypatch.setattr(entries, name, value)
+    data, found = opened(html := changes.report(analysis))
+    assert (len(data["words"]["rows"]), len(found)) == (100, 450)
+    absent = len(analysis.corpus.vocabulary) + len(analysis.corpus.rare_words) - 450
+    lineless = sum("sides" not in entry and "lines" not in entry for entry in found.values())
+    assert lineless and f"The {lineless} rarest words here have their counts, but no lines" in html
+    assert f"The {absent} rarest words of the corpus are not here" in html
+    assert "Only the first 100 words" in html and "each side has 1 of the usual 4" in html
 
 
 def test_semeval_latin_as_it_is(data, tmp_path):
@@ -134,5 +137,6 @@ def test_a_second_run_is_cached_until_even_a_title_changes(tmp_path, monkeypatch
         rows = [(*document, title) for document in topic_documents()]
         source = write_csv(tmp_path / "texts.csv", rows, ["date", "text", "title"])
         assert run("analyze", source, "--words", "mover", "--out", tmp_path / "out")[0] == 0
-        assert f"<cite>{title}" in (tmp_path / "out/report.html").read_text("utf-8")
+        _, found = opened((tmp_path / "out/report.html").read_text("utf-8"))
+        assert found["mover"]["sides"][0]["lines"][0][3].startswith(title)
         assert len(runs) == expected
