@@ -1,5 +1,6 @@
 """A pretrained model's files: from a folder, or fetched once from Hugging Face."""
 
+import logging
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +44,9 @@ def find(name: str | Path) -> Pretrained:
 def _fetch(name: str, file: str) -> Path:
     from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
+    log = logging.getLogger("huggingface_hub")
+    level = log.level
+    log.setLevel(logging.CRITICAL)  # it would report each retry, and we say what went wrong once
     try:
         # A model that is here needs no network, and is not exchanged for a newer revision unasked.
         kept = try_to_load_from_cache(name, file)
@@ -56,3 +60,5 @@ def _fetch(name: str, file: str) -> Path:
             f"Could not download the model {name!r} from Hugging Face: check its name and your connection, "
             f"or give as the encoder a folder that has its {CONFIG}, {TOKENIZER} and {WEIGHTS}."
         ) from error
+    finally:
+        log.setLevel(level)

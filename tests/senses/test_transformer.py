@@ -214,6 +214,7 @@ def test_a_hub_that_lacks_the_model_is_down_or_left_it_damaged(tmp_path):
         names |= {"HF_HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
         done = subprocess.run([sys.executable, "-c", script], env=names, capture_output=True, text=True)
         server.shutdown()
+    assert done.stderr == ""
     absent, unreachable, damaged = done.stdout.splitlines()
     assert absent == "LscError 'some/absent' is neither a folder nor a public model on Hugging Face."
     assert unreachable.startswith("LscError Could not download the model 'some/unreachable'")

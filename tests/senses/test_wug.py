@@ -4,8 +4,13 @@ import pytest
 from helpers import zipped
 from scipy import stats
 from test_senses import PLAN, SYLLABLES, Topics, sense_documents
+from test_transformer import quotes, tiny_model
 
 import lsc_core as lsc
+from lsc_core._support.files import SHIPPED
+from lsc_core.runner import kernels
+
+RESEARCH = SHIPPED / "notebooks" / "research"
 
 GOLD = {"gainer": (0.6, 1), "loser": (0.55, 1), "shifter": (0.7, 0), "steady": (0.1, 0), "single": (0, 0)}
 
@@ -82,3 +87,19 @@ def test_the_published_sets_are_read_whole(data, name, words):
     assert len(graphs.truth) == words
     starts = [text[a:b].lower()[:2] == word[:2] for word, _, _, text, a, b in graphs.uses.to_numpy()]
     assert np.mean(starts) > 0.95
+
+
+def test_the_notebook_with_the_default_model(data, tmp_path):
+    load(tmp_path, graph_files())
+    parameters = {"data": "toy.zip", "language": "en", "out": "out"}
+    kernels.run(RESEARCH / "wug.ipynb", parameters, tmp_path / "executed.ipynb", folder=str(tmp_path))
+    assert pd.read_csv(tmp_path / "out/wug.csv")["value"].notna().tolist() == [True] * 6
+    assert len(pd.read_csv(tmp_path / "out/uses.csv")) == 96 * len(GOLD)
+
+
+def test_the_notebook_that_fits_a_map(data, tmp_path):
+    tiny_model(tmp_path / "tiny")
+    parameters = {"model": "tiny", "layers": 1, "sentences": 500, "out": "out"}
+    kernels.run(RESEARCH / "sense_map.ipynb", parameters, tmp_path / "executed.ipynb", folder=str(tmp_path))
+    encoder = lsc.Transformer(tmp_path / "tiny", sense_map=tmp_path / "out/tiny.npz")
+    assert encoder.record["layers"] == 1 and encoder.encode(quotes("c", "a c b")).shape == (1, 96)
