@@ -1,7 +1,7 @@
 """The sense encoder: its speed, its false alarms, and its place on the test bench.
 
     python benchmarks/senses.py speed --usual PYTHON [--threads 1]
-    python benchmarks/senses.py shuffled [--corpus pm] [--words 200]
+    python benchmarks/senses.py shuffled [--corpus pm]
     python benchmarks/senses.py bench [--corpus pm] [--words 20]
 
 PYTHON is that of another environment, which has torch and transformers.
@@ -18,7 +18,6 @@ import pandas as pd
 import lsc_core as lsc
 from lsc_core._support import cache
 from lsc_core.experiments.paper.noise import sample_words
-from lsc_core.senses.ranking import to_read
 
 # All twelve layers in float32, on whole sentences. Sorting them by length is a favour that few scripts do.
 USUAL = """
@@ -77,8 +76,7 @@ def _sentences(uses):
 def shuffled(corpus: lsc.Corpus, options: argparse.Namespace) -> None:
     """The static test picks the words that chance has changed most, as it would in a real run."""
     corpus = lsc.shuffle_dates(corpus, options.seed)
-    words = to_read(lsc.detect_changes(corpus, seed=options.seed), asked=False)[: options.words]
-    found = lsc.SenseReader(corpus, seed=options.seed, threads=options.threads).each(words)
+    found = lsc.Analysis(corpus, senses=True, seed=options.seed, threads=options.threads).read_senses
     verdicts = pd.DataFrame([senses.verdict for senses in found.values()])
     print(
         verdicts["kind"].value_counts().to_string(),

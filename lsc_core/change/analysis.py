@@ -42,7 +42,11 @@ class Analysis(Run):
     @cached_property
     def changes(self) -> pd.DataFrame:
         """The table of `detect_changes`. With `senses`, it has `sense_score` and `kind`, and goes by them."""
-        return self._ranked(self.read_senses) if self.settings.senses else self._screened
+        return (
+            ranking.ranked(self._screened, self.read_senses, self._clean)
+            if self.settings.senses
+            else self._screened
+        )
 
     @cached_property
     def reader(self) -> SenseReader:
@@ -59,8 +63,12 @@ class Analysis(Run):
         if not self.settings.senses:
             return {}
         self.reader.index = self.test.index  # one is enough
-        read = self.reader.each(ranking.to_read(self._screened, asked=bool(self.words)))
-        return {word: read[word] for word in self._ranked(read)["word"] if word in read}
+        read = self.reader.each(ranking.to_read(self._screened, self._clean, asked=bool(self.words)))
+        return {
+            word: read[word]
+            for word in ranking.ranked(self._screened, read, self._clean)["word"]
+            if word in read
+        }
 
     @cached_property
     def sense_table(self) -> pd.DataFrame:
@@ -130,5 +138,6 @@ class Analysis(Run):
     def _screened(self) -> pd.DataFrame:
         return self.test.table(self.words or None)
 
-    def _ranked(self, read: dict[str, Senses]) -> pd.DataFrame:
-        return ranking.ranked(self._screened, read, self.test.details(self.words or None)["clean"])
+    @cached_property
+    def _clean(self) -> pd.Series:
+        return self.test.details(self.words or None)["clean"]

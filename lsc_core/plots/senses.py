@@ -39,6 +39,7 @@ def senses(table: pd.DataFrame) -> Plot:
     every = 1 if by != "period" and len(x) <= 45 else 1 + len(x) // 13
     slanted = len(names[::every]) * max(map(len, names), default=0) > 44
     axes.set_xticks(x[::every], names[::every], rotation=45 * slanted, ha="right" if slanted else "center")
+    figure.set_figheight(figure.get_figheight() + 0.7 * slanted)
     axes.set(xlabel=str(by).capitalize(), ylabel="Share of uses", xlim=(-0.6, len(x) - 0.4), ylim=(0, 1))
     axes.set_title(f"Senses of “{table['word'].iloc[0]}”", pad=15)
     axes.yaxis.set_major_formatter(PercentFormatter(1))

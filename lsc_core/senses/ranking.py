@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 import pandas as pd
 
 from lsc_core.senses.change import LOST, NEW, SHIFT
@@ -12,11 +13,18 @@ READ = 200
 COLUMNS = ["word", "sense", "label", "period", "uses", "share", "share_low", "share_high"]
 
 
-def to_read(changes: pd.DataFrame, asked: bool) -> list[str]:
-    """The leading words that have a score; or if they were `asked` for, all that are used at all."""
+def to_read(changes: pd.DataFrame, clean: pd.Series, asked: bool = False) -> list[str]:
+    """READ of the scored words; or if they were `asked` for, all that are used at all.
+
+    They come in turn from the head of the table, and from the `clean` changed words with the highest scores.
+    The table puts what is surest first, which holds back the rarer words that changed most.
+    """
     if asked:
         return changes.loc[changes["occurrences"].fillna(0) > 0, "word"].tolist()
-    return changes.dropna(subset="score")["word"].head(READ).tolist()
+    scored = changes.dropna(subset="score").reset_index(drop=True)
+    largest = scored["score"].where(scored["changed"] & scored["word"].map(clean)).rank(ascending=False)
+    turns = np.fmin(scored.index + 1, largest)
+    return scored.loc[turns.sort_values(kind="stable").index[:READ], "word"].tolist()
 
 
 def ranked(changes: pd.DataFrame, read: Mapping[str, Senses], clean: pd.Series) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from helpers import run, write_csv
 from test_senses import PLAN, Topics, sense_corpus, sense_documents
 
 import lsc_core as lsc
+from lsc_core.senses import ranking
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +48,14 @@ def test_a_word_has_the_same_senses_however_it_is_asked_for(corpus):
     assert new["share"].tolist() == pytest.approx(PLAN["gainer"], abs=0.1)
     assert new[["first", "last", "certain"]].iloc[0].tolist() == [1970, 1989, True]
     assert lsc.plots.senses(alone.senses("partisan", by="party")).axes[0].get_xlabel() == "Party"
+
+
+def test_rare_words_that_changed_much_are_read_too(monkeypatch):
+    monkeypatch.setattr(ranking, "READ", 4)
+    rows = [("sure", 0.3), ("next", 0.2), ("third", 0.2), ("rare", 0.7), ("name", 0.9), ("chance", 0.8)]
+    changes = pd.DataFrame(rows, columns=["word", "score"]).eval("changed = word != 'chance'")
+    clean = pd.Series({word: word != "name" for word, _ in rows})
+    assert ranking.to_read(changes, clean) == ["sure", "rare", "next", "third"]
 
 
 def test_a_term_has_senses(corpus):
