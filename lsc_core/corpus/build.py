@@ -12,7 +12,7 @@ from lsc_core.corpus.calendar import YEAR
 from lsc_core.corpus.corpus import DROPPED, Corpus, default_min_count, renumbered
 from lsc_core.corpus.dates import Date, settled
 from lsc_core.corpus.labels import Labels
-from lsc_core.corpus.periods import BEFORE, VAGUE, Division, Period, divide
+from lsc_core.corpus.periods import ALL, BEFORE, UNDATED, VAGUE, Division, Period, divide
 from lsc_core.corpus.terms import read_words
 from lsc_core.corpus.text import joining, repeats
 from lsc_core.corpus.text.cleaning import EXACT, choose_steps, read_text
@@ -62,14 +62,15 @@ def build_corpus(
 ) -> Corpus:
     """Read the documents once. Without `dated`, all of them make one period."""
     dropped, by_date = reading.dropped, dated and not reading.groups
-    steps, language = choose_steps(clean, reading.tokeniser, by_date), parse_language(language)
+    whole = periods == ALL
+    steps, language = choose_steps(clean, reading.tokeniser, by_date or whole), parse_language(language)
     names = [*read_words(terms), *keep]
     first, last = years or (-np.inf, np.inf)
     if isinstance(periods, tuple):
         first = max(first, periods[0] // YEAR)
 
     shelf = _Shelf()
-    texts = shelf.fill(reading, first, last, by_date or bool(years))
+    texts = shelf.fill(reading, first, last, (by_date and not whole) or bool(years))
     text, words, piece_words, tokeniser = read_text(texts, reading.tokeniser, steps, language, name, dropped)
     if not shelf.dates:
         reasons = "".join(f"; {reason}: {n:,}" for reason, n in (+dropped).items())
@@ -82,6 +83,7 @@ def build_corpus(
     if by_date:
         starts, places = divide(periods, dates, np.diff(text.bounds) - 1)
         dropped["documents outside the years"] += int((places == BEFORE).sum())
+        dropped["documents without a date"] += int((places == UNDATED).sum())
         dropped["documents with too coarse a date for the periods"] = int((places == VAGUE).sum())
     kept = np.lexsort([dates, places])[(places < 0).sum() :]
     if EXACT in steps:
@@ -123,7 +125,7 @@ def build_corpus(
         dropped=dict(+dropped),
         repeated=shown,
         layout=reading.layout,
-        text=text if dated else None,
+        text=text if dated or whole else None,
         sources=[shelf.sources[i] for i in kept.tolist()],
         columns=shelf.labels.select(kept),
         origins=dict(Counter(filter(None, (shelf.origins[i] for i in kept.tolist()))).most_common()),

@@ -20,8 +20,10 @@ Division = int | str | tuple[int, ...] | None
 Years = str | Sequence[int] | None
 """The first and the last year to keep, also as "1920-1979"."""
 
-BEFORE, VAGUE = -1, -2
-"""For a document from before the first period, and one whose date could be in either of two."""
+ALL = "all"
+"""In place of a width: one period, for which the documents need no dates."""
+BEFORE, VAGUE, UNDATED = -1, -2, -3
+"""For a document from before the first period, one whose date could be in either of two, and one without."""
 MAX_PERIODS = 500
 _LISTED = 12
 _SHORT = ("day", "week", "month", "quarter")
@@ -40,6 +42,8 @@ def parse_periods(periods: Periods) -> Division:
     items = [str(part) for part in parts] if isinstance(parts, Sequence | np.ndarray) else [""]
     if isinstance(periods, str):
         items = re.findall(r"""[^\s,\[\]'"]+""", periods.lower())
+    if items == [ALL]:
+        return ALL
     if len(items) == 1:
         if (name := items[0].removesuffix("s")) in (widths := {"year": 1, "decade": 10}) or name in _SHORT:
             return widths.get(name, name)
@@ -75,8 +79,14 @@ def parse_years(years: Years) -> tuple[int, int] | None:
 def divide(periods: Division, dates: np.ndarray, sizes: np.ndarray) -> tuple[tuple[Period, ...], np.ndarray]:
     """The periods' names, and the place among them of each document, given its date and its tokens.
 
-    That place is BEFORE or VAGUE for a document that belongs to none.
+    That place is negative for a document that belongs to none. ALL clears `dates` if most are missing.
     """
+    if periods == ALL:
+        # A stray date is no reason to lose all the other documents.
+        if 2 * np.count_nonzero(dates) < len(dates):
+            dates[:] = 0
+            return (0,), np.zeros(len(dates), int)
+        return (int(dates[dates != 0].min() // YEAR),), np.where(dates == 0, UNDATED, 0)
     starts = (
         periods if isinstance(periods, tuple) else _grid(dates, periods) if periods else _choose(dates, sizes)
     )

@@ -17,7 +17,7 @@ from lsc_core.corpus.build import Document, Reading, build_corpus
 from lsc_core.corpus.corpus import Corpus, word_list
 from lsc_core.corpus.datasets import DATASETS
 from lsc_core.corpus.dates import ORDERS, DateColumn
-from lsc_core.corpus.periods import Periods, Years, parse_periods, parse_years
+from lsc_core.corpus.periods import ALL, Periods, Years, parse_periods, parse_years
 from lsc_core.corpus.readers.columns import Columns
 from lsc_core.corpus.readers.files import File, on_disk, plain_errors, printable, unzipped
 from lsc_core.corpus.readers.layouts import Options, choose_reader, may_be_read
@@ -55,14 +55,14 @@ def read_corpus(
     """Read, filter and date a corpus.
 
     `source` is "sotu", "pm", a file, a folder, a DataFrame, or any iterable of dicts or (date, text) pairs.
-    `periods` is a width (years, or "month" and the like) or each period's start. Words with fewer than
-    `min_count` uses are dropped; by default that is the paper's 100, or less for a small corpus. Words in
-    `keep` stay however rare. `years`, `where` (such as "genre=news,fiction") and `genres` (COHA and COCA)
-    select documents. `metadata` is a table that dates and labels a folder's files. `date_order` is "dmy" or
-    "mdy". `tokenised` text has a sentence to a line, and its tokens are kept as they are. `lemmas` reads
-    CoNLL-U's lemmas in place of its forms. With `dated=False` all text makes one period, and `source` may
-    also be a text file with a sentence to a line. For `language`, `clean`, `terms` and `find_terms`, see
-    the manual's page on text.
+    `periods` is a width (years, or "month" and the like) or each period's start, or "all" for one period that
+    needs no dates. Words with fewer than `min_count` uses are dropped; by default that is the paper's 100, or
+    less for a small corpus. Words in `keep` stay however rare. `years`, `where` (such as
+    "genre=news,fiction") and `genres` (COHA and COCA) select documents. `metadata` is a table that dates and
+    labels a folder's files. `date_order` is "dmy" or "mdy". `tokenised` text has a sentence to a line, and
+    its tokens are kept as they are. `lemmas` reads CoNLL-U's lemmas in place of its forms. With `dated=False`
+    all text makes one period, and `source` may also be a text file with a sentence to a line. For `language`,
+    `clean`, `terms` and `find_terms`, see the manual's page on text.
     """
     starts, span = parse_periods(periods), parse_years(years)
     if min_count is not None:
@@ -74,7 +74,9 @@ def read_corpus(
     if order not in (None, *ORDERS):
         raise LscError(f"date_order must be dmy (day first) or mdy (month first), not {date_order!r}.")
     columns, conditions = (
-        Columns(date_column, text_column, dated or span is not None, order),
+        Columns(
+            date_column, text_column, dated or span is not None, order, starts == ALL and not date_column
+        ),
         parse_where(where),
     )
     table = _metadata_file(metadata, source)

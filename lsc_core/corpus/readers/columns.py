@@ -58,6 +58,8 @@ class Columns(NamedTuple):
     text: str | None
     dated: bool
     order: str | None = None
+    optional: bool = False
+    """Whether a source that has no dates may do without."""
 
 
 class NoColumn(LscError):

@@ -102,7 +102,8 @@ def _read(
         bool(years) for _, years in listed
     )
     any_dates = bool(listed) or (by_name and any(names.years(file.path) for file in files))
-    if dated and entries and not any_dates and all(file.suffix in _UNDATED for file in files):
+    needed = dated and not context.columns.optional
+    if needed and entries and not any_dates and all(file.suffix in _UNDATED for file in files):
         raise LscError(
             "Neither the metadata nor the files' names give dates. Choose a column with --date-column."
         )
@@ -124,7 +125,7 @@ def _read(
             with file.text(context.encoding) as text:
                 while block := text.read(2**18) + text.readline():
                     yield Document(None, block)
-        elif any_dates and file.suffix in _UNDATED and not date_of(file)[0]:
+        elif needed and any_dates and file.suffix in _UNDATED and not date_of(file)[0]:
             context.dropped["documents without a date"] += 1
         else:
             if layout == "conllu":
@@ -137,7 +138,8 @@ def _read(
                 date, origin = (document.date, document.origin) if is_own else date_of(file)
                 source = entry.source or document.source or str(file.path)
                 known = {**(document.columns or {}), **labels}
-                yield Document(date, document.text, source, known, f"dated by {origin}" if dated else "")
+                origin = f"dated by {origin}" if needed or (dated and date) else ""
+                yield Document(date, document.text, source, known, origin)
 
 
 def _advised(documents: Iterator[Document], files: list[File]) -> Iterator[Document]:

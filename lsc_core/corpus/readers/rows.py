@@ -145,9 +145,9 @@ def read_rows(table: Table, context: Context, place: Place) -> Iterator[Document
             origin = dating.origin
         except NoColumn:
             date, origin = place.date()
-            if date is None and not origin:
+            if date is None and not origin and not context.columns.optional:
                 raise
-        origin = f"date from {origin}, text from column “{header[text]}”"
+        origin = f"date from {origin}, " * bool(origin) + f"text from column “{header[text]}”"
     if 2 * sum(map(_is_json, sample.cells[text][:20])) > len(sample.cells[text][:20]):
         raise _object_error(name, header, text)
     unused = {text, *(dating.used if dating else ())}
