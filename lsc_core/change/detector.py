@@ -122,11 +122,14 @@ class ChangeTest(Survey):
         measured = cached(self._key, lambda: self.measure(self._vocabulary) | {"shuffled": self._shuffled()})
         scored = min(np.isfinite(measured[name][:, -1, 0]).sum() for name in ("measures", "shuffled"))
         if scored < _MIN_WORDS:
-            raise LscError(
-                f"{self.corpus.name} is too small: {scored} words can be scored, and it takes {_MIN_WORDS} "
-                f"to know its ordinary drift. {self.corpus.sizes()}"
-            )
+            raise LscError(self._too_small(scored))
         return measured
+
+    def _too_small(self, scored: int) -> str:
+        return (
+            f"{self.corpus.name} is too small: {scored} words can be scored, and it takes {_MIN_WORDS} "
+            f"to know its ordinary drift. {self.corpus.sizes()}"
+        )
 
     @cached_property
     def _details(self) -> pd.DataFrame:
@@ -144,6 +147,9 @@ class ChangeTest(Survey):
         counts = pd.DataFrame(measured["counts"], columns=["occurrences", "documents", *ARRIVAL])
         return self.standard.judge(measured["measures"]).join(counts).set_axis(pd.Index(words, name="word"))
 
+    def _needs(self, blocks: str) -> str:
+        return f"{MIN_USES} uses each side of a date, in {statistic.MIN_BLOCKS} {blocks} in all"
+
     def _detailed(self, words: Sequence[str], measured: Arrays, signs: list[list[str]]) -> pd.DataFrame:
         rows, unit = self._judged(words, measured), self.timeline.unit
         blocks = (
@@ -153,9 +159,7 @@ class ChangeTest(Survey):
             if " " not in unit
             else unit.replace(" ", "s ", 1)
         )
-        too_rare = (
-            f"no score: needs {MIN_USES} uses each side of a date, in {statistic.MIN_BLOCKS} {blocks} in all"
-        )
+        too_rare = f"no score: needs {self._needs(blocks)}"
         flags = []
         for word, found, score, uses in zip(words, signs, rows["score"], rows["occurrences"], strict=True):
             absent = "" if uses else f"no score: not in the corpus.{suggestion(word, self.corpus.vocabulary)}"

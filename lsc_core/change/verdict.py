@@ -10,7 +10,9 @@ FALSE_DISCOVERIES = 0.05
 MIN_SCORE = 0.01
 """Less is only the echo of a change in one of the word's contexts."""
 
-_SHARES = (0.8, 0.2)  # of the false alarms, for each of the searches
+SHARES = (0.8, 0.2)
+"""Of the false alarms, for each of the searches."""
+
 _TELLING = 0.01  # the chance below which the wider search may give the word its score and dates
 _DATES = ["start_from", "start_to", "gradual"]
 _TAIL = 0.05  # the share of the shuffles to which the tail is fitted
@@ -19,8 +21,11 @@ _TAIL = 0.05  # the share of the shuffles to which the tail is fitted
 class Standard:
     """What is chance and what is ordinary in one corpus. Any word can then be judged against it."""
 
-    def __init__(self, measures: np.ndarray, shuffled: np.ndarray) -> None:
+    def __init__(
+        self, measures: np.ndarray, shuffled: np.ndarray, shares: tuple[float, float] = SHARES
+    ) -> None:
         """Takes the whole vocabulary's measures, and some of the same with their blocks shuffled."""
+        self._shares = shares
         searches, nulls = frames(measures), frames(shuffled)
         self._luck = [
             (null["distance"] / null["size"]).sum() / max(_luck(null).sum(), 1e-9) for null in nulls
@@ -58,7 +63,7 @@ class Standard:
 
     def _tested(self, measures: np.ndarray) -> pd.DataFrame:
         searches = frames(measures)
-        parts = zip(searches, self._drifts, self._nulls, _SHARES, strict=True)
+        parts = zip(searches, self._drifts, self._nulls, self._shares, strict=True)
         chances = [_calibrated(_surprise(s, drift), null) / share for s, drift, null, share in parts]
         near, far = (s.assign(score=score) for s, score in zip(searches, self._scores(searches), strict=True))
         wider = np.isnan(chances[0]) | (chances[1] < np.minimum(chances[0], _TELLING))

@@ -43,7 +43,7 @@ class Survey:
         self.stratify, self.unit = (
             None if name is None else corpus.column(name) for name in (stratify, unit)
         )
-        self.timeline = Timeline(corpus, self.unit)
+        self.timeline = self._timeline()
 
     @cached_property
     def index(self) -> Index:
@@ -78,8 +78,8 @@ class Survey:
         """What `Standard.judge` takes, as "measures", and the terms' "counts" and "means"."""
 
         def job(pools: Pools, spread: np.ndarray, _: slice) -> tuple[np.ndarray, ...]:
-            counts = np.column_stack([spread.sum(axis=1), arrivals(spread, self.timeline)])
-            return statistic.measure(pools, self.timeline), counts, overall(pools)
+            counts = np.column_stack([spread.sum(axis=1), self._arrivals(spread)])
+            return self._measures(pools), counts, overall(pools)
 
         measures, counts, means = map(np.concatenate, zip(*self.each(job, terms), strict=True))
         if self.timeline.text == "passage":
@@ -93,17 +93,26 @@ class Survey:
         sides = np.where(line.periods == a, 0, np.where(line.periods == b, 1, -1))
         return np.concatenate(self.each(lambda pools, *_: statistic.between(pools, line, sides), terms))
 
+    # A comparison of groups replaces these three.
+    def _timeline(self) -> Timeline:
+        return Timeline(self.corpus, self.unit)
+
+    def _arrivals(self, spread: np.ndarray) -> np.ndarray:
+        return arrivals(spread, self.timeline)
+
+    def _measures(self, pools: Pools, rng: np.random.Generator | None = None) -> np.ndarray:
+        return statistic.measure(pools, self.timeline, rng.permutation(len(self.timeline)) if rng else None)
+
     def _shuffled(self) -> np.ndarray:
         """The measures of words whose blocks were dealt to the dates at random."""
-        line, words = self.timeline, len(self._vocabulary)
+        words = len(self._vocabulary)
         # Each stands for as many words as it was picked from, so that rare words have their due share.
         stride = max(words // _FITTED_WORDS - 1, 1)
 
         def job(number: int) -> np.ndarray:
             pools, rng = self._shift.removed(self._fitted[number]), stream(self.deal, "permutations", number)
             times = round(SHUFFLES * (stride if number * _BATCH >= _FITTED_WORDS else 1) / words)
-            orders = [rng.permutation(len(line)) for _ in range(max(times, 1))]
-            return np.concatenate([statistic.measure(pools, line, order) for order in orders])
+            return np.concatenate([self._measures(pools, rng) for _ in range(max(times, 1))])
 
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.threads) as pool:
             return np.concatenate(list(pool.map(job, range(len(self._fitted)))))
