@@ -35,6 +35,10 @@ from .notebook.display import say as say
 from .notebook.display import show as show
 from .notebook.parameters import check_injected as check_injected
 from .notebook.results import keep as keep
+from .questions.comparison import Comparison as Comparison
+from .questions.comparison import compare as compare
+from .questions.judging import agreement as agreement
+from .questions.judging import judgments as judgments
 from .runner.ablations import ablate as ablate
 from .runner.sweep import sweep as sweep
 from .senses.reader import SenseReader as SenseReader

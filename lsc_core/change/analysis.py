@@ -14,6 +14,7 @@ from lsc_core.corpus.read import Source
 from lsc_core.notebook.run import Run
 from lsc_core.notebook.settings import COMMON
 from lsc_core.plots.style import Plot
+from lsc_core.questions import adoption, axes, listing, sheets
 from lsc_core.senses import ranking
 from lsc_core.senses.reader import SenseReader
 from lsc_core.senses.word import Senses
@@ -120,6 +121,9 @@ class Analysis(Run):
     def concordance(self, word: str, n: int = 4) -> pd.DataFrame:
         """Lines typical of before and after its change."""
         return evidence.concordance(self.test, word, n)
+
+    uses, sample, adopters = listing.uses, sheets.sample, adoption.adopters
+    similarity, axis = axes.similarity, axes.axis
 
     def mixes(self) -> dict[str, pd.DataFrame]:
         """For each column such as genre, the percentage of each period's text with each value."""

@@ -12,10 +12,15 @@ from lsc_core.plots.paper import (
     smoothness,
     stable_curves,
 )
+from lsc_core.plots.questions import adopters, agreement, axis, differences, similarity, uses
 from lsc_core.plots.senses import senses
 
 __all__ = [
     "ablations",
+    "adopters",
+    "agreement",
+    "axis",
+    "differences",
     "frequency",
     "gains",
     "injection_curves",
@@ -29,7 +34,9 @@ __all__ = [
     "scores",
     "seeds",
     "senses",
+    "similarity",
     "smoothness",
     "stable_curves",
     "trajectory",
+    "uses",
 ]

@@ -19,6 +19,7 @@ from lsc_core._support.progress import progress
 from lsc_core._support.streams import stream
 from lsc_core.corpus.readers.files import File, on_disk, unzipped
 from lsc_core.notebook.output import Output, to_csv
+from lsc_core.questions.judging import rand as rand
 from lsc_core.senses import change, clusters
 from lsc_core.senses.reader import MAX_SAMPLE, choose_encoder, is_english
 from lsc_core.uses.encoder import Quotes, encoded
@@ -150,16 +151,6 @@ def published(name: str) -> pd.DataFrame:
     """The records for a data set, where we have them."""
     table = pd.read_csv(SHIPPED / "data" / "wug.csv", index_col="system")
     return table[table.pop("data") == name]
-
-
-def rand(a: pd.Series, b: pd.Series) -> float:
-    """The adjusted Rand index of two ways to group the same things: 1 if they agree, 0 by chance."""
-    table = pd.crosstab(np.asarray(a), np.asarray(b)).to_numpy()
-    both, first, second, every = (
-        np.sum(n * (n - 1) / 2) for n in (table, table.sum(axis=1), table.sum(axis=0), table.sum())
-    )
-    chance, most = first * second / max(every, 1), (first + second) / 2
-    return 1.0 if most == chance else float((both - chance) / (most - chance))
 
 
 def _draws(size: int) -> np.ndarray:
