@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -113,7 +114,11 @@ def gensim(
 
     settings |= {"sg": 1, "shrink_windows": False, "negative": 5, "min_count": 1}
     model = Word2Vec(vector_size=dim, workers=threads, seed=seed, **settings)
-    source = {"corpus_file": file} if mode == "file" else {"corpus_iterable": list(LineSentence(file))}
+    source: dict[str, Any] = {"corpus_file": file}
+    if mode == "iterator":
+        # As with ours, the seed also decides the order, which is a large part of the noise.
+        sentences = list(LineSentence(file))
+        source = {"corpus_iterable": random.Random(seed).sample(sentences, len(sentences))}
     model.build_vocab(**source)
     start = time.perf_counter()
     model.train(**source, total_words=model.corpus_total_words, epochs=model.epochs)
