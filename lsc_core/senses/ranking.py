@@ -8,7 +8,7 @@ import pandas as pd
 from lsc_core.senses.change import LOST, NEW, SHIFT
 from lsc_core.senses.word import Senses
 
-READ = 200
+READ = 300
 """The leading words of the static test whose senses are read."""
 COLUMNS = ["word", "sense", "label", "period", "uses", "share", "share_low", "share_high"]
 
