@@ -22,7 +22,7 @@ from lsc_core.senses.word import Senses
 from lsc_core.uses import maps
 from lsc_core.uses.encoder import Encoder, Quotes, encoded
 from lsc_core.uses.index import Index, Uses
-from lsc_core.uses.transformer import MULTILINGUAL, Transformer
+from lsc_core.uses.transformer import MULTILINGUAL, Transformer, Unreadable
 
 SAMPLE = 240
 """Uses of a word that are read, evenly from the periods."""
@@ -150,17 +150,21 @@ class SenseReader:
         uses = every[np.sort(order[np.argsort(turns, kind="stable")[:sample]])]
         vectors = encoded(self.encoder, uses)
         if not len(known := np.flatnonzero(vectors.any(axis=1))):
-            raise LscError(f"The encoder could say nothing of any use of {word!r}.")
+            raise Unreadable(f"The encoder could say nothing of any use of {word!r}.")
         uses = uses[known]
         documents, strata = self._voices(uses), self._strata[uses.documents]
         return uses, change.Read(vectors[known], uses.periods, documents, strata)
 
     def each(self, words: Iterable[str]) -> dict[str, Senses]:
-        """`senses` for each of these words."""
-        words, found = list(words), {}
+        """`senses` for each of these words that the encoder can read. It must be able to read most."""
+        words, found, unread = list(words), {}, 0
         with progress("Reading senses", len(words)) as bar:
             for word in words:
-                found[word] = self.senses(word)
+                try:
+                    found[word] = self.senses(word)
+                except Unreadable:  # a few quotations in another script must not stop the run
+                    if (unread := unread + 1) > len(words) / 2:
+                        raise
                 bar.update()
         return found
 

@@ -31,6 +31,10 @@ _MOST_UNKNOWN = 0.3
 _PUNCTUATION = regex.compile(r"^([\W_]*)(.+?)([\W_]*)$", regex.DOTALL)
 
 
+class Unreadable(LscError):
+    """The encoder can make nothing of a word's uses."""
+
+
 class Transformer:
     """`model` is a name on Hugging Face or a folder. By default it is chosen by `language`.
 
@@ -77,7 +81,7 @@ class Transformer:
         passages = [self._passage(*map(_modern, line)) for line in uses.lines(self.map.reach)]
         pieces = [piece for passage in passages for piece in passage.pieces]
         if pieces.count(self._network.unknown) > _MOST_UNKNOWN * len(pieces):  # type: ignore[arg-type]
-            raise LscError(
+            raise Unreadable(
                 f"The model {self.model.name} cannot read this script: give the text's --language, or an "
                 "--encoder that knows it."
             )

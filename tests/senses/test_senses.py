@@ -204,6 +204,14 @@ def test_mistakes(reader, word, options, message):
         reader.senses(word, **options)
 
 
+def test_a_few_unreadable_words_are_passed_over():
+    documents = [(year, text) for year, text, _ in sense_documents(documents=5)] + [(1950, "xx yy zz")]
+    reader = lsc.SenseReader(corpus_of(*documents), Topics())
+    assert list(reader.each(["xx", "gainer", "single"])) == ["gainer", "single"]
+    with pytest.raises(lsc.LscError, match="could say nothing of any use of 'yy'"):
+        reader.each(["xx", "yy", "single"])
+
+
 def test_an_encoder_that_breaks_the_protocol(reader):
     class Short:
         def encode(self, uses):

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -243,6 +244,14 @@ def test_learning_finds_the_few_dimensions_that_hold_the_sense():
     weights, bias = maps.learn(vectors, pairs, senses[pairs[:, 0]] == senses[pairs[:, 1]], np.ones(4000))
     a, b = np.split(lsc.SenseMap("", "", 1, 1, weights, bias)(vectors[1000:]), 2)
     assert np.mean(((a * b).sum(axis=1) > 0.55) == np.equal(*np.split(senses[1000:], 2))) > 0.98
+
+
+def test_a_model_without_a_map_has_one_fitted_once(data, tmp_path, monkeypatch):
+    tiny_model(tmp_path / "tiny")
+    monkeypatch.setattr("lsc_core.uses.transformer.Fitting", partial(lsc.Fitting, sentences=200))
+    first = lsc.Transformer(tmp_path / "tiny").record
+    monkeypatch.delattr("lsc_core.uses.transformer.Fitting")
+    assert lsc.Transformer(tmp_path / "tiny").record == first and first["layers"] == 2
 
 
 def test_semcor_as_nltk_packs_it(tmp_path, monkeypatch):
