@@ -1,13 +1,15 @@
 """One look for every figure, which leaves the user's own matplotlib settings alone."""
 
 import io
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+
+from lsc_core.plots.fonts import legible
 
 # Okabe and Ito's colours stay distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
@@ -36,14 +38,17 @@ _RC: Any = {
 @contextmanager
 def styled() -> Iterator[None]:
     """Draw in the house style. Also a decorator, as `@styled()`."""
-    with mpl.rc_context(_RC), warnings.catch_warnings():
-        # A script that the font lacks shows as boxes; the warning would only add a local path.
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+    with mpl.rc_context(_RC):
         yield
 
 
 class Plot(Figure):
     """A figure that keeps its style when saved, and shows itself in a notebook without pyplot."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        """As matplotlib's, with installed fonts for the scripts that its own lacks."""
+        with legible(self):
+            super().draw(renderer)
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         """As matplotlib's, in the house style."""
