@@ -1,6 +1,8 @@
 """What every notebook has: settings, a corpus, and a place for results."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -19,6 +21,8 @@ from lsc_core.notebook.settings import COMMON, READING, TRAINING, check
 
 if TYPE_CHECKING:
     from lsc_core.plots.style import Plot
+
+_FILES = ("corpus", "injection_corpus", "metadata", "words", "terms")
 
 
 class Run:
@@ -43,7 +47,8 @@ class Run:
     def from_notebook(cls, namespace: Mapping[str, Any]) -> Self:
         """Take the settings from a notebook's `globals()`, after checking papermill's for misspellings."""
         check_injected(namespace)
-        return cls(**{name: namespace[name] for name in cls.DEFAULTS if name in namespace})
+        given = {name: namespace[name] for name in cls.DEFAULTS if name in namespace}
+        return cls(**given | {name: _uploaded(name, given[name]) for name in _FILES if name in given})
 
     def read(self, source: Source | Corpus, **options: Any) -> Corpus:
         """Read a corpus with this run's settings, except where `options` give others."""
@@ -99,3 +104,14 @@ class Run:
         """Save a file in the output folder, if there is one."""
         if self.settings.out is not None:
             Output(self.settings.out).write(name, content)
+
+
+def _uploaded(name: str, value: Any) -> Any:
+    """A file as it is named beside the notebooks' index or above it, which is where uploads land."""
+    if not isinstance(value, str) or value in ("", *DATASETS) or os.path.exists(value):
+        return value
+    if name in ("words", "terms") and not value.endswith((".txt", ".csv")):  # "docs" is a word, not a folder
+        return value
+    folders = [folder for folder in Path.cwd().parents[:2] if (folder / "index.ipynb").is_file()]
+    paths = (path for folder in folders for path in (folder / value, folder.parent / value))
+    return os.path.relpath(found) if (found := next(filter(os.path.exists, paths), None)) else value

@@ -1,7 +1,6 @@
 """What an analysis writes: its tables, and its report."""
 
 from collections.abc import Callable, Mapping, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -36,7 +35,7 @@ def report(analysis: Analysis) -> str:
     return render(
         Page(
             analysis,
-            subject(analysis, _verdict),
+            subject(analysis, findings.in_words),
             "Which words changed in",
             findings.summary(analysis),
             findings.methods(analysis),
@@ -46,6 +45,7 @@ def report(analysis: Analysis) -> str:
                     "What would be missed", findings.power(analysis), power if len(power) else None, curves
                 )
             ],
+            findings.REFERENCES,
         )
     )
 
@@ -56,11 +56,6 @@ _PLANTED = {
     "related": "related sense, half the uses",
     "weak": "unrelated sense, a fifth",
 }
-
-
-def _verdict(analysis: Analysis, row: Mapping[str, Any]) -> str:
-    known: Any = SimpleNamespace(corpus=analysis.corpus, test=analysis.test, row=lambda _: row)
-    return findings.verdict(known, row["word"])
 
 
 def subject(analysis: Analysis, verdict: Callable[[Any, Mapping[str, Any]], str]) -> Subject:
@@ -74,7 +69,6 @@ def subject(analysis: Analysis, verdict: Callable[[Any, Mapping[str, Any]], str]
     def sides(term: Found) -> dict[str, np.ndarray]:
         if term.term not in spans:
             return {}
-        inside = test.inside(term.places, *spans[term.term])
         if corpus.grouped_by:
             group = corpus.periods[test.timeline.periods[int(spans[term.term][0])]]
             others = [name for name in corpus.periods if name != group]
@@ -83,11 +77,11 @@ def subject(analysis: Analysis, verdict: Callable[[Any, Mapping[str, Any]], str]
             names = "At other times", "During"
         else:
             names = "Before", "After"
-        return dict(zip(names, (term.places[~inside], term.places[inside]), strict=True))
+        return dict(zip(names, evidence.split(test, term, *spans[term.term]), strict=True))
 
     def profiles(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        distances = evidence.trajectories(test, words)[["distance", "low", "high"]].to_numpy()
-        return evidence.period_means(test, words)[0], distances.reshape(len(words), -1, 3)
+        paths, means = evidence.profiles(test, words)
+        return means, paths[["distance", "low", "high"]].to_numpy().reshape(len(words), -1, 3)
 
     verdicts = [verdict(analysis, row) for row in table.to_dict("records")]
     table = table.assign(found=table["changed"], verdict=verdicts)

@@ -113,7 +113,10 @@ class Entries:
             for i in range(start, min(start + _BATCH, len(terms))):
                 entry = {"verdict": verdicts[i], "uses": uses[i].tolist(), "near": self._named(near[i])}
                 entry["sides"] = self._sides(sides, terms[i], self._lines[i], found[i], quoted)
-                if not entry["sides"]:
+                if not entry["sides"] and len(terms[i].places):
+                    entry["contexts"] = self._named(sides.of(terms[i], [terms[i].places])[0].contexts[None])[
+                        0
+                    ]
                     quoted.append((entry, sides.spread(terms[i], 2 * self._lines[i]), terms[i].length))
                 if distances is not None:
                     entry["distances"] = plain(distances[i], 3)

@@ -1,6 +1,9 @@
 """An analysis in plain words, for its notebook and its report alike."""
 
 import shlex
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +13,34 @@ from lsc_core.change import verdict as rules
 from lsc_core.change.analysis import Analysis
 from lsc_core.notebook.display import listing
 from lsc_core.notebook.record import versions
+from lsc_core.senses.change import LOST, NEW, SAME, SHIFT
+from lsc_core.senses.reader import SAMPLE
 from lsc_core.uses import static
 from lsc_core.uses.index import REACH
 
+SOFTWARE = (
+    "The lsc_core developers. lsc_core: lexical semantic change with Temporal Referencing. "
+    f"Software, version {version('lsc_core')}."
+)
+REFERENCES = [
+    "Arora, S., Liang, Y. and Ma, T. (2017). A simple but tough-to-beat baseline for sentence embeddings. "
+    "Proceedings of ICLR.",
+    "Dubossarsky, H., Hengchen, S., Tahmasebi, N. and Schlechtweg, D. (2019). Time-Out: Temporal Referencing "
+    "for robust modeling of lexical semantic change. Proceedings of ACL, 457–470.",
+    "Levy, O., Goldberg, Y. and Dagan, I. (2015). Improving distributional similarity with lessons learned "
+    "from word embeddings. Transactions of the ACL 3, 211–225.",
+    "Storey, J. D. (2002). A direct approach to false discovery rates. Journal of the Royal Statistical "
+    "Society B 64(3), 479–498.",
+]
+"""The works that `methods` names."""
+_LEADING = 20
 _LARGE_SHIFT = 25  # percent of the text
+_KINDS = {
+    NEW: "a new sense",
+    LOST: "a lost sense",
+    SHIFT: "a shift among its senses",
+    SAME: "no change of sense",
+}
 _UNASKED_LOSSES = ("without a date", "without text", "repeated within a period")
 
 
@@ -33,6 +60,9 @@ def summary(analysis: Analysis) -> str:
         text += f" The largest changes{' among the rest' if flagged else ''}: {listing(clean[:10])}."
     if len(counts := analysis.new_and_lost["status"].value_counts()):
         text += f" New words: {counts.get('new word', 0):,}. Lost words: {counts.get('lost word', 0):,}."
+    if read := analysis.read_senses:
+        moved = analysis.changes["kind"].isin([NEW, LOST, SHIFT]).sum()
+        text += f" The senses of {_counted(len(read), 'word')} were read, and changed in {moved or 'none'}."
     trials = analysis.power_table
     if 3 * (trials["found"] @ trials["words"]) <= trials["words"].sum():
         text += " Real changes are easily missed in this corpus, so “not changed” says little."
@@ -109,7 +139,20 @@ def power(analysis: Analysis) -> str:
 
 def verdict(analysis: Analysis, word: str) -> str:
     """One word's row, as a sentence."""
-    row, unit = analysis.row(word), f"{analysis.corpus.unit}s"
+    row = analysis.row(word)
+    listed = analysis.changes[analysis.changes["word"] == row.name]  # with its senses, if they were read
+    return in_words(analysis, (listed.iloc[0] if len(listed) else row).to_dict())
+
+
+def example(analysis: Analysis) -> str:
+    """A word whose evidence is worth showing: the leading one whose score's interval starts highest."""
+    used = analysis.changes.query("occurrences > 0")
+    leading = (used if len(used) else analysis.test.table()).head(_LEADING)
+    return leading.sort_values("score_low", ascending=False, kind="stable")["word"].iloc[0]
+
+
+def in_words(analysis: Analysis, row: Mapping[Any, Any]) -> str:
+    """A row of `changes`, as a sentence."""
     when = _between(row["change_from"], row["change_to"])
     text = {
         "changed": f"Changed {'gradually ' * (row['shape'] == 'gradual')}{when}",
@@ -122,10 +165,12 @@ def verdict(analysis: Analysis, word: str) -> str:
         text += f", and changed back {_between(row['return_from'], row['return_to'])}"
     if pd.notna(row["score"]):
         text += (
-            f". Score {row['score']:.2f} (95% interval {row['score_low']:.2f} to {row['score_high']:.2f}), "
-            f"where a typical word has {analysis.test.drift:.2f}"
+            f". Score {row['score']:z.2f} (95% interval {row['score_low']:z.2f} to {row['score_high']:z.2f}),"
+            f" where a typical word has {analysis.test.drift:.2f}"
         )
-    text += f". {row['occurrences']:,} uses in {row['documents']:,} {unit}."
+    text += f". {_counted(row['occurrences'], 'use')} in {_counted(row['documents'], analysis.corpus.unit)}."
+    if row.get("kind") in _KINDS:
+        text += f" A language model, reading a sample of them, finds {_KINDS[row['kind']]}."
     return text + (f" Flag: {row['flag']}." if row["flag"] else "")
 
 
@@ -133,22 +178,35 @@ def methods(analysis: Analysis) -> str:
     """A paragraph that could go into a paper."""
     corpus, test = analysis.corpus, analysis.test
     levelled = f", and less what each value of “{test.stratify}” explains" if test.stratify else ""
+    senses = ""
+    if read := analysis.read_senses:
+        model = ", ".join(f"{name} {value}" for name, value in analysis.settings.encoder.items())
+        senses = (
+            f"For {_counted(len(read), 'word')}, up to {SAMPLE} uses each were then encoded by a language "
+            f"model ({model}) and clustered into senses, whose shares were tested against shuffled dates. "
+        )
     blocks = f"“{test.unit}” and period" if test.unit else test.timeline.unit
     return (
-        f"The corpus ({analysis.size()}; content hash {corpus.fingerprint[:12]}) was cut into periods "
-        f"starting in {listing(corpus.periods)}. Its vocabulary is the words with {corpus.min_count} or more "
-        f"uses. Context vectors were made without dates, by PPMI (window {static.WINDOW}) and SVD "
-        f"({test.means.shape[1]} dimensions). Each use of a word was represented by the vectors of up to "
+        f"The corpus, {corpus.name} ({analysis.size()}; content hash {corpus.fingerprint[:12]}), was cut "
+        f"into periods starting in {listing(corpus.periods)}. Its vocabulary is the words with "
+        f"{corpus.min_count} or more uses. Context vectors were made without dates, by PPMI (window "
+        f"{static.WINDOW}) and SVD ({test.means.shape[1]} dimensions; Levy, Goldberg and Dagan 2015). "
+        "Each use of a word was represented by the vectors of up to "
         f"{REACH} words on either side, weighted after Arora, Liang and Ma (2017), less the shift that "
         f"similar words share at that time{levelled}. Uses were pooled into {len(test.timeline)} blocks, by "
         f"{blocks}. A word's score is a cosine-like distance between its mean use before and after its "
         "best-supported change, leaving out pairs of uses from one block. The hypothesis tested is that its "
         f"true score is at most the median word's, {test.drift:.3f}. The p-value allows for the search over "
-        f"dates, and was calibrated on words whose blocks were shuffled. A word is "
-        f"called changed if its score is over {rules.MIN_SCORE} and its q-value (after Storey 2002, over all "
-        f"{test.changes['score'].count():,} scored words) is at most {rules.FALSE_DISCOVERIES}. "
+        f"dates, and was calibrated on words whose blocks were shuffled, after Dubossarsky et al. (2019). "
+        f"A word is called changed if its score is over {rules.MIN_SCORE} and its q-value (after Storey "
+        "2002, over all "
+        f"{test.changes['score'].count():,} scored words) is at most {rules.FALSE_DISCOVERIES}. {senses}"
         f"Software: {', '.join(f'{name} {version}' for name, version in versions().items())}."
     )
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _between(first: object, last: object) -> str:

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from importlib.metadata import version
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -20,14 +19,11 @@ from lsc_core.change import audit
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.notebook.run import Run
 from lsc_core.report.entries import Entries, Entry, Subject
+from lsc_core.report.findings import SOFTWARE
 from lsc_core.uses.quotes import LONGEST
 from lsc_core.uses.sides import FEWER, MOST
 
 PAGES = PACKAGE / "report" / "pages"
-SOFTWARE = (
-    "The lsc_core developers. lsc_core: lexical semantic change with Temporal Referencing. "
-    f"Version {version('lsc_core')}. Software."
-)
 SHARD = 250
 """Entries are packed so many together, and unpacked only when one of them is opened."""
 _REPEATS, _ORIGINS = 5, 20

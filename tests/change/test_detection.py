@@ -51,8 +51,7 @@ def test_words_without_a_score_have_a_reason(analysis):
     assert changes.at["newcomer", "flag"].startswith("no score: needs 10 uses")
     assert "Did you mean 'mover'" in changes.at["movr", "flag"]
     assert set(analysis.concordance("newcomer")["word"]) == {"newcomer"}
-    with pytest.raises(lsc.LscError, match="no before and after"):
-        analysis.contexts("newcomer")
+    assert list(analysis.contexts("newcomer")) == ["change", "context", "before", "after"]
 
 
 def test_a_rare_word_is_scored_if_asked_for():
@@ -89,10 +88,12 @@ def test_evidence_points_to_the_two_topics(analysis):
     assert ((lines["year"] >= 1970) == (lines["side"] == "after")).all()
     documents = list(topic_documents())
     for line in lines.itertuples():
-        year, text = documents[int(line.source.removeprefix("corpus, row ")) - 1]
-        assert line.word.strip(".") == "mover"
+        year, text = documents[
+            int(line.source.removeprefix("corpus, row ").removesuffix(f", {line.year}")) - 1
+        ]
+        assert line.word == "mover"
         assert year == line.year
-        assert f"{line.left} {line.word} {line.right}".strip() in text
+        assert f". {line.left}{line.word}{line.right} " in f". {text} "
 
 
 def test_planted_changes_are_found(analysis):

@@ -14,6 +14,7 @@ from helpers import run, topic_documents, write_csv
 import lsc_core as lsc
 from lsc_core.report import changes, entries
 from lsc_core.runner import kernels
+from lsc_core.runner.commands import ANALYZE
 
 SCRIPT = "</script><script>window.ran=1</script>"
 
@@ -91,9 +92,7 @@ def test_a_score_is_rounded_once(speeches):
     shown = {row[0]: row[data["words"]["columns"].index("shown")] for row in data["words"]["rows"]}
     for word, score in analysis.test.changes["score"].dropna().items():
         assert abs(float(shown[word][0]) - score) <= 0.005
-        assert "Score {} (95% interval {} to {})".format(*shown[word]).replace("-0.00", "0.00") in found[
-            word
-        ]["verdict"].replace("-0.00", "0.00")
+        assert "Score {} (95% interval {} to {})".format(*shown[word]) in found[word]["verdict"]
         assert "-0.00" not in shown[word]
 
 
@@ -113,6 +112,33 @@ def test_what_is_cut_is_said(monkeypatch):
     assert lineless and f"The {lineless} rarest words here have their counts, but no lines" in html
     assert f"The {absent} rarest words of the corpus are not here" in html
     assert "Only the first 100 words" in html and "each side has 1 of the usual 4" in html
+
+
+def test_the_notebook_finds_an_upload_beside_the_index_and_shows_a_word_without_a_score(
+    tmp_path, monkeypatch
+):
+    (tmp_path / "research").mkdir()
+    (tmp_path / "index.ipynb").touch()
+    documents = [
+        (year, text + " A lone bibi stray." * (i == 3)) for i, (year, text) in enumerate(topic_documents())
+    ]
+    write_csv(tmp_path / "mine.csv", documents)
+    monkeypatch.chdir(tmp_path / "research")
+    said, names = [], {"display": print}
+    monkeypatch.setattr(lsc, "say", lambda *sentences: said.append(" ".join(sentences)))
+    monkeypatch.setattr(lsc, "show", lambda table, index=True: said.append(table.to_string()))
+    for cell in nbformat.read(ANALYZE, 4).cells:
+        if cell.cell_type == "code":
+            exec(
+                cell.source.replace('corpus = "sotu"', 'corpus = "mine.csv"').replace(
+                    'word = ""', 'word = "Stray"'
+                ),
+                names,
+            )
+    assert any(text.startswith("“Stray”: Too rare to test. 1 use in 1 document.") for text in said)
+    assert any(re.search("A lone bibi +stray", text) for text in said)
+    with pytest.raises(lsc.LscError, match="no file or folder 'other"):
+        lsc.Analysis.from_notebook({"corpus": "other.csv"})
 
 
 def test_semeval_latin_as_it_is(data, tmp_path):
@@ -140,3 +166,11 @@ def test_a_second_run_is_cached_until_even_a_title_changes(tmp_path, monkeypatch
         _, found = opened((tmp_path / "out/report.html").read_text("utf-8"))
         assert found["mover"]["sides"][0]["lines"][0][3].startswith(title)
         assert len(runs) == expected
+
+
+def test_a_word_without_a_score_has_contexts_throughout(speeches):
+    analysis, _, _, found = speeches
+    word = analysis.test.changes.query("score != score and status == 'new word'").index[0]
+    contexts = analysis.contexts(word)
+    assert set(contexts["change"]) == {"throughout"}
+    assert contexts["context"].tolist() == found[word]["contexts"]

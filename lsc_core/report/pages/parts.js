@@ -61,8 +61,8 @@ function cellText(value, column) {
 function table(name, columns, rows, shown = rows.map((row) => row.map((value, i) => cellText(value, columns[i])))) {
   const kinds = columns.map((_, i) => (i && rows.some((row) => typeof row[i] === "number") ? "number" : undefined));
   const head = h("tr", {}, columns.map((column, i) => h("th", { scope: "col", class: kinds[i] }, prose(column))));
-  const body = shown.map((row) =>
-    h("tr", {}, row.map((cell, i) => (i ? h("td", { class: kinds[i] }, cell) : h("th", { scope: "row" }, cell)))),
+  const body = shown.map((row, n) =>
+    h("tr", {}, row.map((cell, i) => (i ? h("td", { class: kinds[i] ?? (/\S{20}/.test(rows[n][i]) ? "long" : undefined) }, cell) : h("th", { scope: "row" }, cell)))),
   );
   const grid = h("table", {}, h("thead", {}, head), h("tbody", {}, body));
   return h("div", {}, h("div", { class: "output", role: "group", "aria-label": name }, grid), tools(csvButton(name, columns, rows)));

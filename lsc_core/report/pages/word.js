@@ -44,8 +44,9 @@ const sensesSection = (word, senses) => h("section", { id: "senses" },
   linesDownload(`${word.word} lines by sense`, "sense", senses.map((sense) => [sense.label, sense.lines])),
 );
 
-const linesSection = (word, lines) => h("section", { id: "lines" },
+const linesSection = (word, lines, contexts) => h("section", { id: "lines" },
   h("h2", {}, "Its lines"),
+  contexts?.length > 0 && h("p", {}, "Typical contexts: ", wordLinks(contexts), "."),
   lines
     ? [h("p", { class: "note" }, "The first use in each of these documents."), quotations(lines), linesDownload(`${word.word} lines`, "side", [["all", lines]])]
     : h("p", {}, "This page has no room for the lines of the rarest words. The notebook beside it shows them."),
@@ -64,7 +65,7 @@ function neighboursSection(word, near) {
 async function wordPage(typed) {
   const word = lookUp(typed);
   if (!word) return [h("h1", { tabindex: -1 }, h("bdi", {}, typed)), h("p", {}, absence(typed), " ", h("a", { href: address({ q: typed, show: "all" }) }, "Search the list"), ".")];
-  const { verdict: sentence, uses, distances, sides, senses, lines, near } = await entry(word.number);
+  const { verdict: sentence, uses, distances, sides, senses, lines, contexts, near } = await entry(word.number);
   const untested = word.status === "too rare"
     ? `With ${plural(word.occurrences, "use")} it is not in the vocabulary, which takes ${count(data.minCount)}. Name it with --words to have it tested all the same.`
     : `${plural(word.occurrences, "use")}. This page has no room for its verdict, which is in the CSV file beside it.`;
@@ -75,7 +76,7 @@ async function wordPage(typed) {
     word.occurrences > 0 && [
       h("div", { class: "grid" }, distances && trajectoryChart(word.word, distances), frequencyChart(word.word, uses)),
       senses && sensesSection(word, senses),
-      sides?.length ? sidesSection(word, sides) : linesSection(word, lines),
+      sides?.length ? sidesSection(word, sides) : linesSection(word, lines, contexts),
       near?.some((others) => others.length) && neighboursSection(word, near),
     ],
   ];
