@@ -21,6 +21,13 @@ _FEWEST = 3  # uses in a period, for it to have a point
 _READERS: WeakKeyDictionary[ChangeTest, tuple[Sides, Quoter]] = WeakKeyDictionary()
 
 
+def period_means(test: ChangeTest, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each word and period: its mean use, less the shared shift, and how many uses that is worth."""
+    parts = test.each(lambda pools, *_: averaged(pools, _by_period(test)), list(map(test.index.find, words)))
+    means, weights = map(np.concatenate, zip(*parts, strict=True))
+    return means, weights
+
+
 def trajectories(test: ChangeTest, words: Sequence[str] | None = None) -> pd.DataFrame:
     """For each word and period: its uses, and their `distance` from its uses before its likeliest change.
 
@@ -31,7 +38,7 @@ def trajectories(test: ChangeTest, words: Sequence[str] | None = None) -> pd.Dat
 
 
 def profiles(test: ChangeTest, words: Sequence[str] | None = None) -> tuple[pd.DataFrame, np.ndarray]:
-    """`trajectories`, and each word's mean use in each period, less the shared shift, in one pass."""
+    """`trajectories`, and the means of `period_means`, in one pass."""
     corpus, line, rows = test.corpus, test.timeline, test.details(words)
     terms, by_period = list(map(test.index.find, rows.index)), _by_period(test)
     bounds = corpus.sentences[corpus.period_sentences]

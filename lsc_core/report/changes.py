@@ -1,7 +1,6 @@
 """What an analysis writes: its tables, and its report."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,13 @@ from lsc_core.notebook.results import keep
 from lsc_core.report import findings
 from lsc_core.report.entries import Subject
 from lsc_core.report.page import Page, Section, render
+
+_PLANTED = {
+    "found": "unrelated sense, half the uses",
+    "dated": "the same, in the right period",
+    "related": "related sense, half the uses",
+    "weak": "unrelated sense, a fifth",
+}
 
 
 def save(analysis: Analysis) -> None:
@@ -35,7 +41,7 @@ def report(analysis: Analysis) -> str:
     return render(
         Page(
             analysis,
-            subject(analysis, findings.in_words),
+            _subject(analysis),
             "Which words changed in",
             findings.summary(analysis),
             findings.methods(analysis),
@@ -50,17 +56,8 @@ def report(analysis: Analysis) -> str:
     )
 
 
-_PLANTED = {
-    "found": "unrelated sense, half the uses",
-    "dated": "the same, in the right period",
-    "related": "related sense, half the uses",
-    "weak": "unrelated sense, a fifth",
-}
-
-
-def subject(analysis: Analysis, verdict: Callable[[Any, Mapping[str, Any]], str]) -> Subject:
-    """The test's results, as the page takes them. `verdict` puts a row of the analysis into words."""
-    test, table, corpus = analysis.test, analysis.changes, analysis.corpus
+def _subject(analysis: Analysis) -> Subject:
+    test, table = analysis.test, analysis.changes
     if analysis.words:
         table = pd.concat([table, test.table()]).drop_duplicates("word")
     rows = test.details(table["word"].tolist()).dropna(subset="score")
@@ -69,21 +66,15 @@ def subject(analysis: Analysis, verdict: Callable[[Any, Mapping[str, Any]], str]
     def sides(term: Found) -> dict[str, np.ndarray]:
         if term.term not in spans:
             return {}
-        if corpus.grouped_by:
-            group = corpus.periods[test.timeline.periods[int(spans[term.term][0])]]
-            others = [name for name in corpus.periods if name != group]
-            names = str(others[0]) if len(others) == 1 else "The other groups", str(group)
-        elif spans[term.term][1] < len(test.timeline):
-            names = "At other times", "During"
-        else:
-            names = "Before", "After"
+        lasting = spans[term.term][1] >= len(test.timeline)
+        names = ("Before", "After") if lasting else ("At other times", "During")
         return dict(zip(names, evidence.split(test, term, *spans[term.term]), strict=True))
 
     def profiles(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         paths, means = evidence.profiles(test, words)
         return means, paths[["distance", "low", "high"]].to_numpy().reshape(len(words), -1, 3)
 
-    verdicts = [verdict(analysis, row) for row in table.to_dict("records")]
+    verdicts = [findings.in_words(analysis, row) for row in table.to_dict("records")]
     table = table.assign(found=table["changed"], verdict=verdicts)
     return Subject(
         test.index,

@@ -28,7 +28,7 @@ MOST_CELLS = 200_000
 """Words with all their evidence, times periods. There may be five times as many for the further words."""
 LEADING, LINES = 500, 4
 """So many words get so many lines on each side, whatever the size of the corpus."""
-ROOM = 7_300_000
+ROOM = 6_800_000
 """Compressed bytes for the other words' lines."""
 NEIGHBOURS, NEIGHBOUR_PERIODS = 8, 12
 _BATCH = 500  # few enough that the garbage collector stays quick

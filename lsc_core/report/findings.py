@@ -52,7 +52,8 @@ def summary(analysis: Analysis) -> str:
     among = f"the {len(analysis.changes):,} words asked about" if analysis.words else "its words"
     text = (
         f"{analysis.corpus.name} has {analysis.size()}. Of {among}, {len(scored):,} can be scored, and "
-        f"{len(changed) or 'none'} changed clearly more than words ordinarily drift in this corpus."
+        f"{f'{len(changed):,}' if len(changed) else 'none'} changed clearly more than words ordinarily drift "
+        "in this corpus."
     )
     if flagged := len(changed) - len(clean):
         text += f" Flagged as a likely artefact, such as a name or one voice: {flagged:,} of these."
@@ -171,7 +172,14 @@ def in_words(analysis: Analysis, row: Mapping[Any, Any]) -> str:
     text += f". {_counted(row['occurrences'], 'use')} in {_counted(row['documents'], analysis.corpus.unit)}."
     if row.get("kind") in _KINDS:
         text += f" A language model, reading a sample of them, finds {_KINDS[row['kind']]}."
-    return text + (f" Flag: {row['flag']}." if row["flag"] else "")
+    for flag in filter(None, row["flag"].split("; ")):
+        kind, _, rest = flag.partition(": ")
+        told = {
+            "phrase": f"The phrase “{rest}” carries much of the difference",
+            "no score": f"No score: {rest}",
+        }
+        text += " " + told.get(kind, f"Flag: {flag}") + "." * (not flag.endswith(("?", ".")))
+    return text
 
 
 def methods(analysis: Analysis) -> str:

@@ -47,6 +47,8 @@ def report(title: str, notebooks: Mapping[str, NotebookNode]) -> bytes:
     for cell in main.select("td"):
         if re.search(r"\S{20}", cell.text):
             cell["class"] = "long"
+    for cell in main.select("thead th"):  # so that a narrow page can break a column's name
+        cell.replace_with(BeautifulSoup(str(cell).replace("_", "_<wbr>"), "html.parser"))
     # What the results are for is said first, and the verdicts follow it.
     (main.select("#part0 .output") or main.select("#part0"))[0].insert_after(
         BeautifulSoup(glance, "html.parser")

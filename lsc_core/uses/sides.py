@@ -15,7 +15,7 @@ from lsc_core.uses.encoder import Encoder
 from lsc_core.uses.index import Index
 from lsc_core.uses.quotes import spread
 
-MOST, FEWER = 1000, 150
+MOST, FEWER = 500, 100
 """A side is read in so many uses at most, spread evenly over it: where it differs clearly, and otherwise."""
 # A context must be so many times as common near the word as everywhere, and counts more up to the second.
 _SPECIAL, _VERY_SPECIAL = 3, 30

@@ -1,5 +1,5 @@
 // The first view: a picture of the leading words, and the table of all. Its whole state is in the address.
-const PAGE = 25, PICTURED = 12;
+const PAGE = 25, PICTURED = 12, CHUNK = 200;
 const words = data.words.rows.map((row, number) => ({ number, ...Object.fromEntries(data.words.columns.map((name, i) => [name, row[i]])) }));
 const further = data.further.words.map((word, i) => ({ word, number: words.length + i, occurrences: data.further.uses[i], status: "too rare" }));
 for (const word of further) if (word.occurrences >= data.minCount) word.status = "not shown";
@@ -98,10 +98,14 @@ function drawList(wanted) {
   const shows = SHOWS.get(list.show)[1];
   listed = sorted(matching.filter((word) => shows(word) && (word.found || !list.found) && !(list.unflagged && doubts(word))));
   const shown = list.rows === "all" ? listed : listed.slice(0, Math.max(parseInt(list.rows) || 0, PAGE));
-  // The roles are spelt out because a phone lays the rows out as cards, which would lose them.
+  // The roles are spelt out because the rows are not laid out as a table's, which may lose them.
   const row = (word) => h("tr", { role: "row", class: word.found ? "found" : undefined }, COLUMNS.map(({ key, cell }, i) =>
     h(i ? "td" : "th", { role: i ? "cell" : "rowheader", class: key }, cell(word))));
-  byId("words").tBodies[0].replaceWith(h("tbody", { role: "rowgroup" }, shown.map(row)));
+  // A long list comes in chunks, which the browser lays out only when they are near the screen.
+  const size = shown.length > 5 * CHUNK ? CHUNK : 5 * CHUNK;
+  const chunk = (_, i) => h("tbody", { role: "rowgroup" }, shown.slice(i * size, (i + 1) * size).map(row));
+  for (const old of [...byId("words").tBodies]) old.remove();
+  byId("words").append(...Array.from({ length: Math.ceil(shown.length / size) }, chunk));
   byId("count").replaceChildren(h("span", {}, tally(matching, shown.length)));
   byId("more").hidden = byId("all").hidden = shown.length === listed.length;
   if (byId("search").value !== list.q) byId("search").value = list.q;
@@ -121,9 +125,9 @@ function change(changes) {
 }
 
 function lengthen(rows) {
-  const before = byId("words").tBodies[0].rows.length;
+  const before = byId("words").rows.length;
   change({ rows });
-  byId("words").tBodies[0].rows[before]?.querySelector("a").focus();
+  byId("words").rows[before]?.querySelector("a").focus();
 }
 
 function setUpList() {
@@ -140,7 +144,7 @@ function setUpList() {
   byId("search").addEventListener("input", ({ target }) => change({ q: target.value, rows: DEFAULTS.rows }));
   for (const id of ["show", "sort"]) byId(id).addEventListener("change", ({ target }) => change({ [id]: target.value }));
   for (const id of ["found", "unflagged"]) byId(id).addEventListener("change", ({ target }) => change({ [id]: target.checked ? "1" : "" }));
-  byId("more").addEventListener("click", () => lengthen(String(2 * byId("words").tBodies[0].rows.length)));
+  byId("more").addEventListener("click", () => lengthen(String(2 * (byId("words").rows.length - 1))));
   byId("all").addEventListener("click", () => lengthen("all"));
   const columns = data.words.columns.filter((name) => !["found", "shown", "gist"].includes(name));
   byId("csv").addEventListener("click", () =>
@@ -155,9 +159,9 @@ function time(date, end = 0) {
 
 function timeAxis() {
   const starts = data.periods.map(({ ends }) => ends[0]), low = time(starts[0]), high = time(data.periods.at(-1).ends.at(-1), 1);
-  const inYears = ticks(low, high, 5, 1).filter((year) => year < high).map((year) => [year, String(year)]);
+  const inYears = ticks(low, high, room(960) < 700 ? 4 : 7, 1).filter((year) => year < high).map((year) => [year, String(year)]);
   const byPeriod = starts.filter((_, i) => i % Math.ceil(starts.length / 3) === 0).map((start) => [time(start), start]);
-  return { low, high, ticks: inYears.length > 2 ? inYears : byPeriod };
+  return { low, high, ticks: inYears.length > 1 ? inYears : byPeriod };
 }
 
 function picture() {

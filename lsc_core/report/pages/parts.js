@@ -5,7 +5,7 @@ const PART = data.groups ? "group" : "period";
 const RIGHT_TO_LEFT = "[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc\\u{10800}-\\u{10fff}\\u{1e800}-\\u{1efff}]";
 const RIGHT_TO_LEFT_RUN = new RegExp(`(${RIGHT_TO_LEFT}(?:[\\s\\u200c_-]*${RIGHT_TO_LEFT})*)`, "u");
 
-const count = (number) => number.toLocaleString("en");
+const count = new Intl.NumberFormat("en", { maximumFractionDigits: 3, signDisplay: "negative" }).format;
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const address = (parameters) => `#${new URLSearchParams(parameters)}`;
 const joined = (items, between) => items.flatMap((item, i) => (i ? [between, item] : [item]));
@@ -54,15 +54,16 @@ function cellText(value, column) {
   if (value === null || value === undefined) return "–";
   if (typeof value !== "number") return prose(String(value));
   if (/year|period/.test(column)) return String(value);
-  return value.toLocaleString("en", { maximumFractionDigits: 3, signDisplay: "negative" });
+  return count(value);
 }
 
 /** A table with its download. `shown` may give other cells for the eye, such as links. */
 function table(name, columns, rows, shown = rows.map((row) => row.map((value, i) => cellText(value, columns[i])))) {
-  const kinds = columns.map((_, i) => (i && rows.some((row) => typeof row[i] === "number") ? "number" : undefined));
-  const head = h("tr", {}, columns.map((column, i) => h("th", { scope: "col", class: kinds[i] }, prose(column))));
+  const numeric = columns.map((_, i) => i && rows.some((row) => typeof row[i] === "number"));
+  const kind = (value, i) => [numeric[i] && "number", /\S{12}/.test(value) && "long"].filter(Boolean).join(" ");
+  const head = h("tr", {}, columns.map((column, i) => h("th", { scope: "col", class: kind(column, i) }, prose(column))));
   const body = shown.map((row, n) =>
-    h("tr", {}, row.map((cell, i) => (i ? h("td", { class: kinds[i] ?? (/\S{20}/.test(rows[n][i]) ? "long" : undefined) }, cell) : h("th", { scope: "row" }, cell)))),
+    h("tr", {}, row.map((cell, i) => (i ? h("td", { class: kind(rows[n][i], i) }, cell) : h("th", { scope: "row", class: kind(rows[n][0], 0) }, cell)))),
   );
   const grid = h("table", {}, h("thead", {}, head), h("tbody", {}, body));
   return h("div", {}, h("div", { class: "output", role: "group", "aria-label": name }, grid), tools(csvButton(name, columns, rows)));

@@ -5,7 +5,8 @@ let turn = 0, settled = false, scrolling;
 const focusable = () => [...document.querySelectorAll("main > :not([hidden]) :is(a, button, input, select, summary)")];
 
 function remember(focused = document.activeElement) {
-  if (settled) history.replaceState({ top: scrollY, focus: focusable().indexOf(focused) }, "");
+  const at = focused.getBoundingClientRect().top, seen = 0 <= at && at < innerHeight;
+  if (settled) history.replaceState({ top: scrollY, focus: focusable().indexOf(focused), at: seen ? at : null }, "");
 }
 
 async function route() {
@@ -24,7 +25,10 @@ async function route() {
   const searching = view === "words" && list.q && !place;
   if (searching) byId("table").scrollIntoView();
   else scrollTo(0, place?.top ?? 0);
-  if (own > 1 || place) (searching ? byId("search") : (focusable()[place?.focus] ?? heading)).focus({ preventScroll: true });
+  const focused = focusable()[place?.focus];
+  if (own > 1 || place) (searching ? byId("search") : (focused ?? heading)).focus({ preventScroll: true });
+  // The rows above it may not be laid out yet, so the link is a surer mark than the distance from the top.
+  if (focused && place.at !== null) scrollBy(0, focused.getBoundingClientRect().top - place.at);
   settled = true;
 }
 
