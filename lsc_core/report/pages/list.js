@@ -12,10 +12,12 @@ const doubts = (word) => (word.flag ?? "").split("; ").filter((flag) => flag && 
 const phrase = (word) => /(?:^|; )phrase: ([^;]*)/.exec(word.flag ?? "")?.[1];
 const VERBS = data.groups ? {} : { Before: "lost", After: "gained", During: "gained for a time", "At other times": "lost" };
 const verb = (side) => (Object.hasOwn(VERBS, side) ? VERBS[side] : `${side}:`);
+// A word that is not shown to have changed is not said to have lost or gained anything.
+const lead = (side, word) => (word.found || data.groups ? verb(side) : `${side.toLowerCase()}:`);
 
 /** In a few words, what sets a word's uses apart. `mark` makes something of each word quoted. */
 function gist(word, mark = (text) => text) {
-  const sides = (word.gist ?? []).map(([side, contexts]) => [verb(side), " ", joined(contexts.map(mark), ", ")]);
+  const sides = (word.gist ?? []).map(([side, contexts]) => [lead(side, word), " ", joined(contexts.map(mark), ", ")]);
   return joined([...(phrase(word) ? [mark(phrase(word))] : []), ...sides], "; ").flat(Infinity);
 }
 
