@@ -28,6 +28,7 @@ def read(text, **options):
             '<p>it&#39;s <a href="https://example.org">fine</a> &amp; good https://t.co/x</p>',
             "it's fine good",
         ),
+        ("we haven';t; the dogs'; cats", "we haven't the dogs cats"),
         ("\x1b[1;31mred\x1b[0m and \x1b]0;title\x07bl\x1b[Kue", "red and blue"),
         ("<P CLASS=x>one</P><p hidden id='a>b'><b>T</b>wo<br />\nlines.</p>", "one | two lines"),
         (

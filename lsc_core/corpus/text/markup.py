@@ -20,6 +20,7 @@ _INLINE = "a abbr b big code del em font hi i ins mark s small span strong sub s
 _BLOCK = "article blockquote dd div dt footer h1 h2 h3 h4 h5 h6 header hr li nav p pre section td th title tr"
 _READ_AS = dict.fromkeys(_INLINE.split(), "") | dict.fromkeys(_BLOCK.split(), "\n\n") | {"br": "\n"}
 _ENTITY = re.compile(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,31};|(?:amp|nbsp|quot|lt|gt)\b)")
+_HALF_DECODED = re.compile(r";(?<=\w['’];)(?=\w)")  # as in "don';t"
 _TERMINAL = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]*+\x07?|[ -/]*+[0-~])")
 _BBCODE = re.compile(r"\[/?(?:[bius]|url|img|quote|code|colou?r|size|font|list)(?:=[^\[\]]*+)?\]", re.I)
 _WIKI = re.compile(r"\{\{[^{}]*+\}\}|\[\[[^\[\]|]*+\|")
@@ -48,6 +49,8 @@ def without_markup(text: str) -> tuple[str, int]:
             text = _ENTITY.sub(_character, text)
         if text == before:
             break
+    if ";" in text:
+        text = _HALF_DECODED.sub("", text)
     for sign, codes in [("\x1b", _TERMINAL), ("[/", _BBCODE), ("{{", _WIKI), ("[[", _WIKI)]:
         if sign[0] in text and sign in text:  # one character is found much faster
             text, found = codes.subn("", text)
