@@ -12,6 +12,7 @@ from lsc_core.corpus.corpus import word_list
 from lsc_core.questions import listing
 from lsc_core.questions.listing import Sorting, Words
 from lsc_core.senses.word import Senses
+from lsc_core.uses.quotes import Quoter
 
 if TYPE_CHECKING:
     from lsc_core.change.analysis import Analysis
@@ -45,16 +46,16 @@ def adopters(
     uses["weight"] = np.bincount(found.documents)[found.documents] ** -0.5
     uses = uses[labels != ""].sort_values("date", kind="stable")
     stray, named = _stray(uses), uses[uses["group"] != ""].groupby("group")
-    rows = []
+    rows, quoter = [], Quoter(corpus)
     for name, own in named:
         inside = own[own["has"]]
         row = {"group": name, "uses": len(own), "in_sense": len(inside), "heard_from": own["date"].min()}
         row["first_in_sense"] = inside["date"].min()
         # The more are asked, the more surely one of them has a few strays in a row.
         if len(inside) > 1 and (onset := _onset(own, stray, least=max(3, 2 + np.log(len(named))))):
-            first = inside.index[inside["date"] == onset["taken_up"]][:1].to_numpy()
-            line = listing.described(term, found, first).iloc[0]
-            row |= onset | {"source": line["source"], "line": line["left"] + line["word"] + line["right"]}
+            first = inside.index[inside["date"] == onset["taken_up"]][:1]
+            ((*line, source),) = quoter.lines(found.places[first], found.length)
+            row |= onset | {"source": source, "line": "".join(line)}
         rows.append(row)
     table = pd.DataFrame(rows, columns=["group", *_COLUMNS]).fillna({"source": "", "line": ""})
     table = table.sort_values(["taken_up", "taken_up_to", "first_in_sense", "heard_from"], ignore_index=True)

@@ -63,6 +63,7 @@ def axis(
 def cosines(vectors: np.ndarray, units: np.ndarray, anchors: np.ndarray) -> np.ndarray:
     """Rows for the mean vector's cosine with each anchor, the ends of its interval, and the mean's length.
 
+    A unit counts as the root of its uses, so that the one who says most cannot drown the others.
     Noise lengthens a mean, so that a word with few uses would seem unlike everything. Its length is therefore
     taken from pairs of different units only. The interval is the jackknife's, leaving out one unit at a time.
     """
@@ -71,7 +72,7 @@ def cosines(vectors: np.ndarray, units: np.ndarray, anchors: np.ndarray) -> np.n
         return cosines(vectors, np.arange(len(vectors)), anchors) * [[1], [np.nan], [np.nan], [1]]
     sums = sparse.csr_array((np.ones(len(units)), (units, np.arange(len(units))))) @ vectors.astype(float)
     # The first row leaves out nothing.
-    sums, counts = np.vstack([0 * sums[0], sums]), np.append(0.0, counts)
+    sums, counts = np.vstack([0 * sums[0], sums / np.sqrt(counts)[:, None]]), np.sqrt(np.append(0, counts))
     own, rest, number = (sums**2).sum(axis=1), sums.sum(axis=0) - sums, counts.sum() - counts
     plain = (rest**2).sum(axis=1)
     square = (plain - (own.sum() - own)) / (number**2 - ((counts**2).sum() - counts**2))

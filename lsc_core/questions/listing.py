@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lsc_core._support.errors import LscError
-from lsc_core.corpus.corpus import Corpus, word_list
+from lsc_core.corpus.corpus import word_list
 from lsc_core.senses.clusters import nearest
 from lsc_core.senses.word import Senses
 from lsc_core.uses.index import REACH, Uses
 from lsc_core.uses.maps import unit
+from lsc_core.uses.quotes import Quoter
 
 if TYPE_CHECKING:
     from lsc_core.change.analysis import Analysis
@@ -54,9 +55,10 @@ def described(term: str, found: Uses, chosen: np.ndarray | None = None) -> pd.Da
     if not corpus.grouped_by:
         table["period"] = [corpus.periods[period] for period in found.periods]
     table |= {column_name(name, _OURS): [v[i] for i in documents] for name, v in corpus.columns.items()}
-    table |= {"document": documents, "source": [_source(corpus, i) for i in documents]}
-    lines = pd.DataFrame(_sentences(found), columns=["left", "word", "right"])
-    return pd.DataFrame(table).join(lines)
+    lines = pd.DataFrame(
+        Quoter(corpus).lines(found.places, found.length), columns=["left", "word", "right", "source"]
+    )
+    return pd.DataFrame(table).assign(document=documents).join(lines[["source", "left", "word", "right"]])
 
 
 def column_name(name: str, taken: Iterable[str]) -> str:
@@ -131,7 +133,7 @@ def _ids(term: str, found: Uses, chosen: np.ndarray) -> list[str]:
     """Names that show nothing of a use, and that stay the same with other periods or groups."""
     corpus, documents = found.corpus, found.documents
     starts, ends = corpus.document_tokens[documents], corpus.document_tokens[documents + 1]
-    sources = [_source(corpus, document) for document in documents.tolist()]
+    sources = [corpus.sources[i] if corpus.sources else "" for i in documents.tolist()]
     keys = pd.DataFrame(
         {"a": sources, "b": corpus.dates[documents], "c": found.places - starts, "d": ends - starts}
     )
@@ -139,15 +141,3 @@ def _ids(term: str, found: Uses, chosen: np.ndarray) -> list[str]:
     rows = keys.iloc[chosen].astype(str).to_numpy()
     # The letter keeps a spreadsheet from taking one for a number.
     return ["u" + blake2b("\0".join([term, *row]).encode(), digest_size=6).hexdigest() for row in rows]
-
-
-def _source(corpus: Corpus, document: int) -> str:
-    return corpus.sources[document] if corpus.sources else ""
-
-
-def _sentences(found: Uses) -> list[tuple[str, str, str]]:
-    corpus = found.corpus
-    if not corpus.text:
-        return [(f"{left} ", word, f" {right}") for left, word, right in found.lines(60)]
-    within = found.places - corpus.document_tokens[found.documents]
-    return [corpus.text.sentence(*at, found.length) for at in zip(found.documents, within, strict=True)]
