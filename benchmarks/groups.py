@@ -28,6 +28,12 @@ def dealt(corpus, unit, seed, number=2, crossed=False, by_date=0.0):
     return replace(corpus, columns=corpus.columns | {"group": groups[units].tolist()})
 
 
+def last_units(corpus, unit, number):
+    units = pd.Series(corpus.columns[unit])
+    kept = np.flatnonzero(units.isin(units.drop_duplicates(keep="last")[-number:]))
+    return corpus.select(kept, np.zeros(len(kept), int), (0,))
+
+
 def alarms(corpus, unit, **settings):
     scored = lsc.compare(corpus, "group", unit=unit, **settings).dropna(subset="score")
     return {
@@ -48,12 +54,16 @@ def planted(corpus, unit, seed):
     ]
     words = sorted(set(plans[0]["recipient"]) & set(plans[1]["recipient"]))
     differences = lsc.compare(add_senses(grouped, plans[0], seed), "group", unit=unit).set_index("word")
-    changes = lsc.detect_changes(add_senses(corpus, plans[1], seed)).set_index("word")
+    changed = add_senses(corpus, plans[1], seed)
+    changes, by_unit = (lsc.detect_changes(changed, unit=name).set_index("word") for name in (None, unit))
     touched = [*plans[0]["recipient"], *plans[0]["donor"]]
     return {
         "words": len(words),
         "differences found": differences.loc[words, "differs"].mean(),
         "changes found": changes.loc[words, "changed"].mean(),
+        "by unit": by_unit.loc[words, "changed"].mean(),
+        "differences p <= .001": (differences.loc[words, "p_value"] <= 0.001).mean(),
+        "changes p <= .001": (changes.loc[words, "p_value"] <= 0.001).mean(),
         "others that differ": differences.drop(touched)["differs"].mean(),
     }
 
@@ -72,6 +82,7 @@ CHECKS = {
     "two groups": lambda c, unit, seed: alarms(dealt(c, unit, seed), unit),
     "five groups": lambda c, unit, seed: alarms(dealt(c, unit, seed, 5), unit),
     "units in both groups": lambda c, unit, seed: alarms(dealt(c, unit, seed, crossed=True), unit),
+    "eight units": lambda c, unit, seed: alarms(dealt(last_units(c, unit, 8), unit, seed), unit),
     "no dates": lambda c, unit, seed: alarms(dealt(c, unit, seed), unit, ignore_dates=True),
     "unit unknown": lambda c, unit, seed: alarms(dealt(c, unit, seed), "document"),
     "one group later": lambda c, unit, seed: alarms(dealt(c, unit, seed, by_date=0.6), unit),
@@ -93,7 +104,7 @@ def main():
     corpus = lsc.read_corpus(options.corpus)
     for name in options.only or CHECKS:
         rows = pd.DataFrame([CHECKS[name](corpus, options.unit, seed) for seed in range(options.deals)])
-        print(f"{name}\n{rows.agg(['mean', 'min', 'max']).round(4)}\n", flush=True)
+        print(f"{name}\n{rows.agg(['mean', 'min', 'max']).round(4).to_string()}\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lsc_core._support.errors import LscError
+from lsc_core._support.errors import LscError, check_whole
 from lsc_core.change import audit
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.periods import ALL
@@ -16,6 +16,8 @@ from lsc_core.notebook.settings import COMMON
 from lsc_core.questions import axes, listing, sheets
 from lsc_core.questions.groups import GroupTest, divided
 from lsc_core.questions.voices import choose_unit
+from lsc_core.uses.quotes import Quoter
+from lsc_core.uses.sides import Side, Sides
 
 
 def compare(
@@ -80,9 +82,37 @@ class Comparison(Run):
         """The row of any word or term, whether or not it is in `differences`."""
         return self.test.table([self.test.find(word).term]).set_index("word").iloc[0]
 
+    def contexts(self, word: str, n: int = 8) -> pd.DataFrame:
+        """Each group's own contexts, with the percentage of its documents and of the others' with each."""
+        rows = [
+            (name, self.corpus.vocabulary[context], *np.rint(100 * shares).astype(int))
+            for name, side in self._sides(word, n).items()
+            for context, shares in zip(side.contexts, side.shares, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["group", "context", "here", "elsewhere"])
+
+    def concordance(self, word: str, n: int = 4) -> pd.DataFrame:
+        """Sentences that are typical of each group, by different voices as far as there are any."""
+        quoter, length = Quoter(self.corpus), self.test.find(word).length
+        rows = [
+            (name, *line)
+            for name, s in self._sides(word, n).items()
+            for line in quoter.lines(s.places, length)
+        ]
+        return pd.DataFrame(rows, columns=["group", "left", "word", "right", "source"])
+
     @cached_property
     def power_table(self) -> pd.DataFrame:
         """The share of planted differences that are found, by the word's number of uses."""
         return audit.power(self.test).drop(columns="dated")
 
     uses, sample, similarity, axis = listing.uses, sheets.sample, axes.similarity, axes.axis
+
+    def _sides(self, word: str, n: int) -> dict[str, Side]:
+        check_whole("n", n)
+        test, term = self.test, self.test.find(word)
+        sides, parts = (
+            Sides(test.index, test.sampler.encoder, test.unit, test.timeline.bounds),
+            test.sides(term),
+        )
+        return dict(zip(parts, sides.of(term, list(parts.values()), n, n), strict=True))

@@ -16,6 +16,7 @@ from lsc_core.change.measuring.arrivals import ARRIVAL
 from lsc_core.change.measuring.sampler import Pools
 from lsc_core.change.verdict import SHARES, Standard
 from lsc_core.corpus.corpus import Corpus
+from lsc_core.corpus.terms import Found
 from lsc_core.fit import MIN_USES
 from lsc_core.questions import statistic
 from lsc_core.questions.listing import Words
@@ -101,6 +102,17 @@ class GroupTest(ChangeTest):
             )
         order = ["scored", "differs", "clean", "shrunk_score", "documents"]
         return rows.sort_values(order, ascending=False, kind="stable")[COLUMNS].reset_index()
+
+    def sides(self, term: Found, group: str = "") -> dict[str, np.ndarray]:
+        """The term's places in each group that has it, or in this `group` and in all the others."""
+        corpus = self.corpus
+        parts = np.split(
+            term.places, np.searchsorted(term.places, corpus.sentences[corpus.period_sentences[1:-1]])
+        )
+        sides = dict(zip(map(str, corpus.periods), parts, strict=True))
+        if group:
+            sides = {group: sides.pop(group)} | {"The other groups": np.concatenate(list(sides.values()))}
+        return {name: places for name, places in sides.items() if len(places)}
 
     def _timeline(self) -> Blocks:
         return Blocks(self.corpus, self.unit, self._dated)

@@ -102,11 +102,14 @@ _running = _options(
     click.option("--seed", default=0, help="The same seed gives the same result on any number of threads."),
     click.option("--threads", type=int, help="Threads to use.  [default: all cores]"),
 )
-_in_periods = _options(
+_corpus = _options(
     click.argument("corpus", default="sotu"),
     click.option(
         "--out", default="results", type=click.Path(file_okay=False, path_type=Path), help="Output folder."
     ),
+)
+_in_periods = _options(
+    _corpus,
     click.option(
         "--periods",
         metavar="WHEN",
@@ -138,6 +141,31 @@ def analyze(out: Path, **parameters: Any) -> None:
     from lsc_core.runner.commands import analyze
 
     click.echo(analyze(parameters, out))
+    click.echo(f"Open {out / 'report.html'}")
+
+
+@main.command()
+@_corpus
+@click.option("--by", metavar="COLUMN", required=True, help="The column that has the groups, such as party.")
+@click.option("--groups", metavar="LIST", help="Only these of its values.  [default: all]")
+@click.option(
+    "--unit",
+    metavar="COLUMN",
+    help="Shuffle whole values of this column, or each 'document'.  [default: the authors, if known]",
+)
+@click.option("--words", metavar="LIST", help="Only these words or terms: a comma list, or a file.")
+@click.option("--stratify", metavar="COLUMN", help="Allow for this column, such as genre.")
+@click.option("--ignore-dates", is_flag=True, help="Read no dates, and do not allow for them.")
+@_reading
+@_running
+def compare(out: Path, **parameters: Any) -> None:
+    """Find which words two or more groups use differently.
+
+    CORPUS is anything that `analyze` takes, and needs no dates.
+    """
+    from lsc_core.runner.commands import compare
+
+    click.echo(compare(parameters, out))
     click.echo(f"Open {out / 'report.html'}")
 
 

@@ -1,4 +1,4 @@
-"""`lsc reproduce` and `lsc analyze`: run notebooks and gather their results."""
+"""`lsc reproduce`, `lsc analyze` and `lsc compare`: run notebooks and gather their results."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -22,12 +22,15 @@ from lsc_core.notebook.display import Tell, tell_reading, to_stderr
 from lsc_core.notebook.output import Output, scratch
 from lsc_core.notebook.parameters import parameters_of
 from lsc_core.notebook.record import versions
+from lsc_core.notebook.run import Run
+from lsc_core.questions.comparison import Comparison
 from lsc_core.runner import inputs, kernels
 
 Parameters = Mapping[str, Any]
 Make = Callable[[Output], object]
 
 ANALYZE = SHIPPED / "notebooks" / "research" / "analyze.ipynb"
+COMPARE = ANALYZE.with_name("compare.ipynb")
 PAPER = SHIPPED / "notebooks" / "paper"
 NOTEBOOKS = {
     "1_corpus.ipynb": "The corpus",
@@ -47,15 +50,26 @@ _PAPER_FILES = [
 
 def analyze(parameters: Parameters, out: Path, tell: Tell = to_stderr) -> str:
     """Write changes.csv, the report and the notebook. Returns the notebook's summary."""
-    (output := Output(out)).check(["changes.csv", "report.html", ANALYZE.name])
-    make = partial(_run, ANALYZE, parameters, ANALYZE.name, output)
-    tell_reading(corpus := Analysis(**parameters).corpus, tell)
+    return _research(ANALYZE, Analysis, "changes.csv", parameters, out, tell)
+
+
+def compare(parameters: Parameters, out: Path, tell: Tell = to_stderr) -> str:
+    """Write differences.csv, the report and the notebook. Returns the notebook's summary and cautions."""
+    return _research(COMPARE, Comparison, "differences.csv", parameters, out, tell)
+
+
+def _research(path: Path, kind: type[Run], table: str, parameters: Parameters, out: Path, tell: Tell) -> str:
+    (output := Output(out)).check([table, "report.html", path.name])
+    make = partial(_run, path, parameters, path.name, output)
+    tell_reading(corpus := kind(**parameters).corpus, tell)
     name = corpus.name
     del corpus  # the kernel needs the memory
-    _produce(output, name, [ANALYZE], parameters, make, tell)
-    cells = nbformat.read(output.folder / ANALYZE.name, 4).cells
-    (summary,) = [cell for cell in cells if "summary" in cell.metadata.get("tags", [])]
-    return summary.outputs[-1].data["text/plain"]
+    _produce(output, name, [path], parameters, make, tell)
+    cells = nbformat.read(output.folder / path.name, 4).cells
+    said = [
+        cell.outputs[-1].data["text/plain"] for cell in cells if "summary" in cell.metadata.get("tags", [])
+    ]
+    return "\n".join(said)
 
 
 def reproduce(parameters: Parameters, out: Path, tell: Tell = print) -> None:
