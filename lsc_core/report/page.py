@@ -132,7 +132,8 @@ def _periods(corpus: Corpus) -> list[dict[str, Any]]:
     for start, (first, last, *_), tokens in zip(
         corpus.periods, (summary := corpus.summary()).to_numpy(object), summary["tokens"], strict=True
     ):
-        dates = [first, last] if corpus.dated and not corpus.grouped_by else [start]
+        within = all(str(date).startswith(f"{start}-") for date in (first, last))  # a month names itself
+        dates = [first, last] if corpus.dated and not (corpus.grouped_by or within) else [start]
         ends = list(dict.fromkeys(map(str, dates)))
         periods.append({"name": ("–" if isinstance(start, int) else " to ").join(ends), "ends": ends})
         periods[-1]["tokens"] = tokens

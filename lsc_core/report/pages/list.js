@@ -175,13 +175,13 @@ function picture() {
   const span = (word) => (dated ? [word.change_from, word.change_to] : [word.score_low ?? word.score, word.score_high ?? word.score]);
   const lines = leading.map((word) => {
     const [from, to] = dated ? span(word).map(time) : span(word);
-    const caveats = [!word.found && word.status, doubts(word) && `flag: ${doubts(word)}`].filter(Boolean).join(", ");
+    const caveats = [!word.found && clear.length > 0 && word.status, doubts(word) && `flag: ${doubts(word)}`].filter(Boolean).join(", ");
     return { word: word.word, found: word.found, from, to, note: [caveats && `(${caveats}) `, ...gist(word, quoted)] };
   });
   const low = Math.min(0, ...lines.map((line) => line.from)), high = Math.max(1, ...lines.map((line) => line.to));
   const noun = data.groups ? "differences" : "changes";
   const about = {
-    title: asked.size ? "The words you asked about" : clear.length ? `The clearest ${noun}` : `No clear ${noun}; these came nearest`,
+    title: asked.size ? `The words you asked about${clear.length ? "" : `: no clear ${noun}`}` : clear.length ? `The clearest ${noun}` : `No clear ${noun}; these came nearest`,
     name: "leading words",
     caption: `Each bar is the 95% interval of ${dated ? "the change’s date" : "the word’s score"}.`,
     columns: ["word", "status", "from", "to", "company"],

@@ -8,7 +8,7 @@ const lookUp = (typed) => {
 const quotations = (lines) => h("ul", { class: "lines" }, lines.map(([before, word, after, source]) =>
   h("li", {},
     h("blockquote", { dir: direction(before + word + after), lang: data.language || undefined }, before, h("mark", {}, word), after),
-    h("cite", {}, prose(source)),
+    direction(source) === "rtl" ? h("cite", { dir: "rtl" }, source) : h("cite", {}, prose(source)),
   )));
 
 /** One download for the lines of all these `parts`, each of which is a name and its lines. */
@@ -71,7 +71,7 @@ async function wordPage(typed) {
     : `${plural(word.occurrences, "use")}. This page has no room for its verdict, which is in the CSV file beside it.`;
   return [
     h("h1", { tabindex: -1 }, h("bdi", { lang: data.language || undefined }, word.word)),
-    h("p", { class: "badges" }, verdict(word), " ", h("small", {}, "in ", h("bdi", {}, data.corpus))),
+    h("p", { class: "badges" }, verdict(word), " ", h("small", {}, "in ", prose(data.corpus))),
     h("p", { class: "finding" }, prose(sentence ?? untested)),
     word.occurrences > 0 && [
       h("div", { class: "grid" }, distances && trajectoryChart(word.word, distances), frequencyChart(word.word, uses)),
