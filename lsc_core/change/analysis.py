@@ -20,9 +20,6 @@ from lsc_core.senses.reader import SenseReader
 from lsc_core.senses.word import Senses
 from lsc_core.uses.transformer import Transformer
 
-LEADING = 20
-"""Words that get their evidence in the report. Of words that were asked for, five times as many do."""
-
 
 class Analysis(Run):
     """Which words changed, and the evidence for any word."""
@@ -87,11 +84,6 @@ class Analysis(Run):
         """
         senses = self.word_senses(word, by=by, **options)
         return (senses.every() if every else senses).table(by)
-
-    @cached_property
-    def leading(self) -> list[str]:
-        """The scored words at the head of `changes`."""
-        return self.changes.dropna(subset="score")["word"].tolist()[: 5 * LEADING if self.words else LEADING]
 
     @cached_property
     def new_and_lost(self) -> pd.DataFrame:

@@ -35,7 +35,7 @@ def test_the_one_change_is_found(analysis):
             "flag",
         )
     ]
-    assert changes.loc[changes["changed"], "word"].tolist() == ["mover"] == analysis.leading[:1]
+    assert changes.loc[changes["changed"], "word"].tolist() == ["mover"]
     first = changes.iloc[0]
     assert (first["change_period"], first["flag"]) == (1970, "")
     assert first["occurrences"] == analysis.corpus.counts.loc["mover"].sum()
