@@ -3,9 +3,8 @@
 Unless a docstring says otherwise, settings are those of the model's own paper or of *Time-Out*.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -13,23 +12,29 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from lsc_core._support.errors import check_whole
-from lsc_core._support.progress import progress
 from lsc_core.alignment import standardise
-from lsc_core.change.detector import ChangeTest
+from lsc_core.change.scores import Detector
+from lsc_core.change.scores import SenseScore as SenseScore
 from lsc_core.corpus.corpus import Corpus, period_index
 from lsc_core.corpus.periods import Period
 from lsc_core.extraction import Pairs
 from lsc_core.fit import MIN_USES, Fit, PeriodFit, target_list
 from lsc_core.measures import cosine_distance, ppmi
-from lsc_core.models import Aligned, ChangeModel, Distances, TemporalReferencing, by_period, train, trained
+from lsc_core.models import (
+    Aligned,
+    ChangeModel,
+    Distances,
+    Measure,
+    TemporalReferencing,
+    by_period,
+    train,
+    trained,
+)
 from lsc_core.reduction import svd
-from lsc_core.senses.change import score
-from lsc_core.senses.reader import MAX_SAMPLE, SenseReader
 from lsc_core.space import Space
 from lsc_core.training.dynamic import factorise
 from lsc_core.training.ppmi import PPMI
 from lsc_core.training.sgns import SGNS
-from lsc_core.uses.encoder import Encoder
 
 
 def everything(sgns: SGNS | None = None, window: int = 5) -> list[ChangeModel]:
@@ -50,12 +55,6 @@ def everything(sgns: SGNS | None = None, window: int = 5) -> list[ChangeModel]:
 def on_request(threads: int | None = None) -> list[ChangeModel]:
     """The models that need a download, and so run only when they are named."""
     return [SenseScore(threads=threads)]
-
-
-class _Measure(NamedTuple):
-    """All that is left of a model that has no spaces to show."""
-
-    distance: Callable[[Period, Period], pd.Series]
 
 
 @dataclass(frozen=True)
@@ -177,58 +176,7 @@ class SecondOrder:
                 found[shared[rows]] = cosine_distance(*(cosines * near))
             return found
 
-        return _Measure(distance)
-
-
-@dataclass(frozen=True)
-class Detector:
-    """The score of `detect_changes`, between any two periods. It is unbiased, so it can fall below zero."""
-
-    threads: int | None = field(default=None, repr=False, compare=False)
-    name = "Detector"
-
-    def fit(self, corpus: Corpus, targets: Iterable[str], seed: int = 0) -> Distances:
-        """Make the context vectors once, without dates. Each pair of periods is then measured alone."""
-        words = target_list(corpus, targets)
-        test = ChangeTest(corpus, seed, self.threads)
-
-        def distance(a: Period, b: Period) -> pd.Series:
-            return pd.Series(test.between(words, *(period_index(corpus.periods, p) for p in (a, b))), words)
-
-        return _Measure(distance)
-
-
-@dataclass(frozen=True)
-class SenseScore:
-    """The `sense_score` of `lsc analyze --senses`, between any two periods. It too can fall below zero."""
-
-    encoder: Encoder | str | None = None
-    uses: int = 40
-    """That are read of each word, for each period."""
-    threads: int | None = field(default=None, repr=False, compare=False)
-    name = "Senses"
-
-    def fit(self, corpus: Corpus, targets: Iterable[str], seed: int = 0) -> Distances:
-        """Read a sample of each target's uses, which takes about a second a word."""
-        words, found = target_list(corpus, targets), {}
-        # A shuffled or injected corpus has only its tokens, and the genuine one must be read likewise.
-        reader = SenseReader(replace(corpus, text=None), self.encoder, seed, threads=self.threads)
-        with progress(self.name, len(words)) as bar:
-            for word in words:
-                if corpus.counts.loc[word].any():
-                    found[word] = reader.vectors(word, min(self.uses * len(corpus.periods), MAX_SAMPLE))
-                bar.update()
-
-        def distance(a: Period, b: Period) -> pd.Series:
-            places = [period_index(corpus.periods, period) for period in (a, b)]
-            scores = pd.Series(np.nan, words)
-            for word, read in found.items():
-                first, second = (read.periods == place for place in places)
-                if min(first.sum(), second.sum()) >= MIN_USES:
-                    scores[word] = score(read, first[None], second[None])[0]
-            return scores
-
-        return _Measure(distance)
+        return Measure(distance)
 
 
 @dataclass(frozen=True)
@@ -246,4 +194,4 @@ class Frequency:
             first, second = (logs.iloc[:, period_index(corpus.periods, period)] for period in (a, b))
             return (first - second).abs()
 
-        return _Measure(distance)
+        return Measure(distance)

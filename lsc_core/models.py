@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,12 @@ class Distances(Protocol):
 
     def distance(self, a: Period, b: Period) -> pd.Series:
         """How far each target moved between two periods; NaN where that cannot be said."""
+
+
+class Measure(NamedTuple):
+    """All that is left of a model that has no spaces to show."""
+
+    distance: Callable[[Period, Period], pd.Series]
 
 
 class ChangeModel(Protocol):

@@ -50,16 +50,21 @@ _PAPER_FILES = [
 
 def analyze(parameters: Parameters, out: Path, tell: Tell = to_stderr) -> str:
     """Write changes.csv, the report and the notebook. Returns the notebook's summary."""
-    return _research(ANALYZE, Analysis, "changes.csv", parameters, out, tell)
+    if parameters.get("encoder"):  # it has no other use
+        parameters = {**parameters, "senses": True}
+    tables = ["changes.csv", "new_and_lost.csv", *(["senses.csv"] if parameters.get("senses") else [])]
+    return _research(ANALYZE, Analysis, tables, parameters, out, tell)
 
 
 def compare(parameters: Parameters, out: Path, tell: Tell = to_stderr) -> str:
     """Write differences.csv, the report and the notebook. Returns the notebook's summary and cautions."""
-    return _research(COMPARE, Comparison, "differences.csv", parameters, out, tell)
+    return _research(COMPARE, Comparison, ["differences.csv"], parameters, out, tell)
 
 
-def _research(path: Path, kind: type[Run], table: str, parameters: Parameters, out: Path, tell: Tell) -> str:
-    (output := Output(out)).check([table, "report.html", path.name])
+def _research(
+    path: Path, kind: type[Run], tables: list[str], parameters: Parameters, out: Path, tell: Tell
+) -> str:
+    (output := Output(out)).check([*tables, "report.html", path.name])
     make = partial(_run, path, parameters, path.name, output)
     tell_reading(corpus := kind(**parameters).corpus, tell)
     name = corpus.name
