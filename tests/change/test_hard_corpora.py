@@ -120,4 +120,5 @@ def test_the_list_holds_still_and_is_led_by_sure_words(sotu):
     pd.testing.assert_frame_equal(first, second)
     assert "sixth" not in set(first["word"].head(50))
     assert first["flag"].head(30).str.startswith("phrase").any()
-    assert "style" in first.set_index("word").at["within", "flag"]
+    assert "within" not in set(first["word"])
+    assert first.set_index("word").loc[["over", "being"], "flag"].str.contains("style").all()

@@ -5,7 +5,7 @@ import numpy as np
 from lsc_core._support.compiled import compiled
 from lsc_core.change.measuring.contrast import contrast
 
-_CAUTION = 3.0  # the likelihood is this much too sure, since it takes the change for a clean step
+_CAUTION = 4.0  # the likelihood is this much too sure, since it takes the change for a clean step
 
 
 @compiled(error_model="numpy")
