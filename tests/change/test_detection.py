@@ -195,7 +195,7 @@ def test_shuffled_dates_give_no_change(sotu):
 
 def test_real_pm(data):
     changes = lsc.detect_changes("pm").set_index("word")
-    assert changes["changed"].mean() < 0.2
+    assert changes["changed"].mean() < 0.16
     assert changes.loc[["gay", "tape", "mobile", "web"], "changed"].all()
     assert not changes.loc[["car", "ship", "horse", "music"], "changed"].any()
     assert changes.at["arid", "flag"] == "misreading: and"
@@ -209,7 +209,7 @@ def test_senses_planted_in_pm(data):
     plan = choose_senses(corpus, nouns, nouns[::6], period=1990)
     rows = lsc.detect_changes(add_senses(corpus, plan), plan["recipient"])
     # A guard against regressions; benchmarks/detection.py gives the figure.
-    assert (rows["changed"] & (rows["change_period"] == 1990)).mean() > 0.5
+    assert (rows["changed"] & (rows["change_period"] == 1990)).mean() > 0.71
 
 
 def test_a_file_of_words(analysis, tmp_path):
