@@ -11,6 +11,7 @@ _FEWEST = 3  # documents of other voices on a side, for them to count as witness
 _VOICES = 5  # with fewer values, one that fills an era is a kind of text, and gets a caution instead
 _GRAMMAR = 0.0002  # a function word has at least this share of the tokens
 _NEARBY, _BURSTY = 100, 2.5  # within so many tokens, it recurs at most this many times as often as by chance
+_BLAND = 0.9  # clearly below the median: where words are all alike, half are just below it
 _NEAREST, _COMMONER = 10, 5
 _SWAMPED = 50
 _LOOKALIKES = "c/e c/o e/o e/a b/h n/u n/m i/l l/t f/s f/t v/y rn/m ri/n cl/d li/h ii/u in/m vv/w"
@@ -35,7 +36,7 @@ class Doubts:
         squares = (means**2).sum(axis=1)
         flags = self._voices(uses.documents, vectors @ (means[1] - means[0]), inside)
         # A function word keeps less telling company than most.
-        if squares.max() < self._colourless and self._is_grammar(term.places):
+        if squares.max() < _BLAND * self._colourless and self._is_grammar(term.places):
             flags.append("style")
         return flags + self.misreadings(term, means)
 
