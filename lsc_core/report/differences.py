@@ -195,7 +195,7 @@ def _subject(comparison: Comparison) -> Subject:
         test.sampler.encoder,
         shown.assign(status=status, found=table["differs"], verdict=verdicts),
         sides,
-        lambda words: (evidence.profiles(test, words)[1], None),
+        lambda words: (evidence.period_means(test, words)[0], None),
         test.means,
         test.drift,
         test.unit,
