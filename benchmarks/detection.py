@@ -14,10 +14,10 @@ from scipy import stats
 
 import lsc_core as lsc
 from lsc_core.change.detector import ChangeTest
+from lsc_core.change.planting import add_senses, choose_senses
 from lsc_core.experiments.bench import semeval, simulated
 from lsc_core.experiments.donors import english_nouns
 from lsc_core.experiments.paper.injection import detector_row
-from lsc_core.injection import add_senses, choose_senses
 
 Figures = dict[str, float]
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 import lsc_core as lsc
+from lsc_core.change.planting import add_senses, choose_senses
 from lsc_core.experiments.donors import english_nouns
-from lsc_core.injection import add_senses, choose_senses
 
 
 def dealt(corpus, unit, seed, number=2, crossed=False, by_date=0.0):

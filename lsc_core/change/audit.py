@@ -7,9 +7,9 @@ import pandas as pd
 
 from lsc_core._support.streams import stream
 from lsc_core.change.detector import ChangeTest
+from lsc_core.change.planting import choose_senses
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.terms import Found
-from lsc_core.injection import choose_senses
 
 _SHOWN = 6  # values of a column; the rest are pooled
 _PER_BAND = 40

@@ -8,8 +8,8 @@ from helpers import SYLLABLES, corpus_of, topic_documents
 import lsc_core as lsc
 from lsc_core.change import evidence
 from lsc_core.change.flags import Flags
+from lsc_core.change.planting import add_senses, choose_senses
 from lsc_core.experiments.donors import english_nouns
-from lsc_core.injection import add_senses, choose_senses
 from lsc_core.report import findings
 from lsc_core.uses.index import OUTSIDE, REACH, Index
 
