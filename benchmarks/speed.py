@@ -24,7 +24,7 @@ from lsc_core._support import cache
 from lsc_core.measures import cosine_distance, unit_rows
 
 PAPER = {"dim": 300, "window": 5, "sample": 0.0, "epochs": 1}
-DETECTOR = {"dim": 96, "window": 2, "sample": 1e-4, "epochs": 2}
+LIGHT = {"dim": 96, "window": 2, "sample": 1e-4, "epochs": 2}
 MODES = ["file", "iterator"]
 SCALES = 1.6  # the gain from a second thread below which gensim's run was not a fair one
 
@@ -110,7 +110,7 @@ class Benchmark:
         goals = {"AVX2": "7×, 10×", "AVX-512": "12×, 20×"}
         label, kind = "SGNS, the paper's settings", self.common
         seconds = [self.sgns(label, name, self.text, PAPER, goals.get(name, "")) for name in self.sets]
-        self.sgns("SGNS, the change test's settings", kind, self.text, DETECTOR)
+        self.sgns("SGNS, 96 dimensions, subsampled", kind, self.text, LIGHT)
         if self.full:
             self.sgns("SGNS, 3-token lines", kind, "short", PAPER)
             self.sgns("SGNS, no word too rare", kind, "large", PAPER)
@@ -175,7 +175,7 @@ class Benchmark:
         uses = corpus.counts.sum(axis=1)
         bands = [uses.between(10, 199), uses.between(200, 1499), uses >= 3000]
         trainers = [("ours", "our_vectors", {}), ("gensim", "gensim", {"mode": "iterator", "threads": 1})]
-        for label, settings in [("The paper's", PAPER), ("The change test's", DETECTOR)]:
+        for label, settings in [("The paper's", PAPER), ("96 dimensions, subsampled", LIGHT)]:
             for trainer, name, options in trainers:
                 scores, units = [], []
                 for seed in range(seeds):
