@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lsc_core._support.errors import LscError
 from lsc_core.corpus.dates import Date
-from lsc_core.corpus.readers.columns import LIKELY, OBJECT, NoColumn, date_rank
+from lsc_core.corpus.readers.columns import LIKELY, OBJECT, PLAIN, NoColumn, date_rank, text_rank
 from lsc_core.corpus.readers.files import File
 from lsc_core.corpus.readers.rows import Context, Dating, Table, citing, fitted, label_columns, long_columns
 from lsc_core.corpus.readers.tables import tables_in
@@ -89,7 +89,8 @@ class Catalogue:
         if not table.header and not asked:
             return False
         table, sample, top = table.sampled()
-        if len(top) == 1 and self.is_beside(file):  # a.json describes a.txt
+        # a.json describes a.txt, unless it has a text of its own.
+        if len(top) == 1 and self.is_beside(file) and PLAIN not in map(text_rank, table.header):
             own = Table(table.name, [*table.header, ""], iter([(1, [*top[0], str(file.stem)])]))
             (table, sample, top), title = own.sampled(), "the table beside each file"
         else:
