@@ -63,7 +63,7 @@ def unpacked(tmp_path_factory):
 @accents
 def test_the_wheel_holds_what_is_copied_out_and_the_data(unpacked, tmp_path):
     copied, _ = copy_notebooks(tmp_path)
-    data = {path.relative_to(SHIPPED) for path in SHIPPED.glob("data/[!.]*")}
+    data = {path.relative_to(SHIPPED) for path in SHIPPED.glob("data/**/[!.]*") if path.is_file()}
     assert files_in(unpacked / "lsc_core" / "shipped") == {*copied, *data}
     assert {path.name for path in unpacked.iterdir() if path.suffix != ".dist-info"} == {"lsc_core"}
     assert {p.relative_to(SHIPPED) for p in SHIPPED.glob("notebooks/*/*.ipynb")} <= set(copied)

@@ -77,11 +77,9 @@ def entries():
 
 
 def start(script):
-    command = [
-        sys.executable,
-        "-c",
-        f"import os, sys, numpy as np\nfrom lsc_core._support import cache\n{script}",
-    ]
+    path = cache.folder().with_name("script.py")  # the cache hashes the file that calls it
+    path.write_text(f"import os, sys, numpy as np\nfrom lsc_core._support import cache\n{script}")
+    command = [sys.executable, path]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
