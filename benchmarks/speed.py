@@ -1,6 +1,6 @@
 """Time every stage beside its fastest peer, and print the tables of docs/benchmarks.md row by row.
 
-Run it on Linux, with two cores or more and nothing else running. It takes about ten minutes. With --full
+Run it on Linux, with two cores or more and nothing else running. It takes twelve minutes. With --full
 it takes over an hour and 7 GB of disk. --quality prints the one table that does not depend on the load.
 """
 

@@ -106,7 +106,7 @@ def test_a_kill_while_writing_blocks_nobody_and_is_tidied_up(trainings):
     assert cache.cached((1,), lambda: {"a": np.zeros(3)})["a"].sum() == 0
     (scratch,) = cache.folder().rglob("*.part")  # so young that it might be a live run's
     os.utime(scratch, (0, 0))
-    cache.cached((2,), dict)
+    cache.cached((2,), lambda: {})
     assert entries() == [".npz", ".npz"]
 
 
