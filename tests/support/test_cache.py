@@ -77,9 +77,9 @@ def entries():
 
 
 def start(script):
-    path = cache.folder().with_name("script.py")  # the cache hashes the file that calls it
-    path.write_text(f"import os, sys, numpy as np\nfrom lsc_core._support import cache\n{script}")
-    command = [sys.executable, path]
+    # The calling file is part of a key, and these runs must meet on one entry.
+    prelude = "import os, numpy as np\nfrom lsc_core._support import cache\ncache.code = lambda _: ''"
+    command = [sys.executable, "-c", f"{prelude}\n{script}"]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
@@ -99,7 +99,8 @@ print(cache.cached((1,), lambda: {"a": np.array(input("computing\\n"))})["a"])
     assert entries() == [".npz"]
 
 
-def test_a_kill_while_writing_blocks_nobody_and_is_tidied_up(trainings):
+def test_a_kill_while_writing_blocks_nobody_and_is_tidied_up(trainings, monkeypatch):
+    monkeypatch.setattr(cache, "code", lambda _: "")
     with start("os.replace = lambda *_: os._exit(9)\ncache.cached((1,), lambda: {'a': np.ones(3)})") as run:
         assert run.wait() == 9
     assert entries() == [".lock", ".part"]
