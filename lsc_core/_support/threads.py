@@ -1,10 +1,9 @@
 """Thread pools for kernels that release the GIL."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
-from itertools import islice
 from threading import Event
 from typing import TypeVar
 
@@ -66,12 +65,3 @@ def check_wanted() -> None:
     """End a job of `side_by_side` that nobody waits for any more, after Ctrl-C or another job's error."""
     if any(ended.is_set() for ended in _ENDED.get()):
         raise CancelledError
-
-
-def map_batches(
-    pool: Executor, function: Callable[[Job], Result], jobs: Iterable[Job], size: int
-) -> Iterator[Result]:
-    """Like `pool.map`, but `size` jobs at a time, so that few results wait in memory."""
-    jobs = iter(jobs)
-    while batch := list(islice(jobs, size)):
-        yield from pool.map(function, batch)

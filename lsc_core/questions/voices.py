@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lsc_core.change.measuring.timeline import Timeline
+from lsc_core.change.measuring.timeline import Timeline, cut_texts
 from lsc_core.corpus import calendar
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.readers.columns import words_of
@@ -18,7 +18,7 @@ VOICES_PER_WAVE = 5
 
 _PEOPLE = {"author", "speaker", "creator", "writer", "user", "username"}
 _NESTED = 0.9  # the share of documents that are in their voice's main group
-_FEWEST_DOCUMENTS, _PASSAGES = 3, 500
+_FEWEST_DOCUMENTS = 3
 _MOST_VOICES, _MOST_BLOCKS, _MOST_ERAS = 32, 256, 8  # the voices are those of one group
 _WAVES, _LEAST_OVERLAP = 8, 0.05
 _DEALS = 3
@@ -64,11 +64,7 @@ class Blocks(Timeline):
         few = not unit and np.diff(corpus.period_documents).min() < _FEWEST_DOCUMENTS
         self.text = "passage" if few else corpus.unit
         self.unit = unit or self.text
-        self.bounds = np.unique(corpus.document_tokens)
-        if few:
-            length = max(len(corpus.tokens) // _PASSAGES, 100)
-            self.bounds = np.union1d(self.bounds, np.arange(0, len(corpus.tokens), length))
-        self.documents = np.searchsorted(corpus.document_tokens, self.bounds[:-1], "right") - 1
+        self.bounds, self.documents = cut_texts(corpus, few)
         groups, dates = corpus.document_periods[self.documents], corpus.dates[self.documents]
         ranks = pd.Series(calendar.times(dates) if corpus.dated else dates).rank().to_numpy() - 0.5
         voices = np.arange(len(groups)) if few else voices_of(corpus, unit)[self.documents]

@@ -41,7 +41,7 @@ def summary(comparison: Comparison) -> str:
         comparison.differences.dropna(subset="score"),
     )
     found = scored[scored["differs"]]
-    clean = found.loc[found["flag"].str.fullmatch("|phrase: [^;]*"), "word"]
+    clean = findings.undoubted(found)
     names = listing(corpus.periods) if len(corpus.periods) <= 6 else f"{len(corpus.periods)} groups"
     among = f"the {len(comparison.differences):,} words asked about" if comparison.words else "the words"
     text = (
@@ -54,8 +54,7 @@ def summary(comparison: Comparison) -> str:
         text += f" Flagged as a likely artefact, such as a name or the groups' dates: {flagged:,} of these."
     if len(clean):
         text += f" The largest differences{' among the rest' if flagged else ''}: {listing(clean[:10])}."
-    trials = comparison.power_table
-    if 3 * (trials["found"] @ trials["words"]) <= trials["words"].sum():
+    if findings.easily_missed(comparison.power_table):
         text += " Real differences are easily missed here, so that a word is not listed says little."
     return text
 

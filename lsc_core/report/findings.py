@@ -44,11 +44,21 @@ _KINDS = {
 _UNASKED_LOSSES = ("without a date", "without text", "repeated within a period")
 
 
+def undoubted(rows: pd.DataFrame) -> pd.Series:
+    """The words that have no flag but a phrase."""
+    return rows.loc[rows["flag"].str.fullmatch("|phrase: [^;]*"), "word"]
+
+
+def easily_missed(trials: pd.DataFrame) -> bool:
+    """Whether a power table found no more than a third of what was planted."""
+    return bool(3 * (trials["found"] @ trials["words"]) <= trials["words"].sum())
+
+
 def summary(analysis: Analysis) -> str:
     """What was found."""
     scored = analysis.changes.dropna(subset="score")
     changed = scored[scored["changed"]]
-    clean = changed.loc[changed["flag"].str.fullmatch("|phrase: [^;]*"), "word"]
+    clean = undoubted(changed)
     among = f"the {len(analysis.changes):,} words asked about" if analysis.words else "its words"
     text = (
         f"{analysis.corpus.name} has {analysis.size()}. Of {among}, {len(scored):,} can be scored, and "
@@ -64,8 +74,7 @@ def summary(analysis: Analysis) -> str:
     if read := analysis.read_senses:
         moved = analysis.changes["kind"].isin([NEW, LOST, SHIFT]).sum()
         text += f" The senses of {_counted(len(read), 'word')} were read, and changed in {moved or 'none'}."
-    trials = analysis.power_table
-    if 3 * (trials["found"] @ trials["words"]) <= trials["words"].sum():
+    if easily_missed(analysis.power_table):
         text += " Real changes are easily missed in this corpus, so “not changed” says little."
     return text
 

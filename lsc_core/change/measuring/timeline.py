@@ -28,13 +28,8 @@ class Timeline:
         cuts = corpus.period_documents[1:-1]
         few = np.minimum(cuts, len(corpus.dates) - cuts).max() < _FEWEST_DOCUMENTS and not unit
         self.text = "passage" if few else corpus.unit
-        self.bounds = np.unique(corpus.document_tokens)
-        """Offsets of the texts among the tokens."""
-        if few:
-            length = max(len(corpus.tokens) // _PASSAGES, 100)
-            self.bounds = np.union1d(self.bounds, np.arange(0, len(corpus.tokens), length))
-        self.documents = np.searchsorted(corpus.document_tokens, self.bounds[:-1], "right") - 1
-        """Each text's document."""
+        self.bounds, self.documents = cut_texts(corpus, few)
+        """Offsets of the texts among the tokens, and each text's document."""
         periods, dates = corpus.document_periods[self.documents], corpus.dates[self.documents]
         self.dated = corpus.dated and not corpus.grouped_by
         width, slots = _slots(dates, periods) if self.dated else ("period", periods)
@@ -115,3 +110,12 @@ def _voices(labels: np.ndarray, unit: str, periods: int) -> np.ndarray:
 
 def _numbered(major: np.ndarray, minor: np.ndarray) -> np.ndarray:
     return np.unique(major * (minor.max() + 1) + minor, return_inverse=True)[1]
+
+
+def cut_texts(corpus: Corpus, passages: bool | np.bool_) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets of the documents, or of the passages that stand in for them; and each one's document."""
+    bounds = np.unique(corpus.document_tokens)
+    if passages:
+        length = max(len(corpus.tokens) // _PASSAGES, 100)
+        bounds = np.union1d(bounds, np.arange(0, len(corpus.tokens), length))
+    return bounds, np.searchsorted(corpus.document_tokens, bounds[:-1], "right") - 1
