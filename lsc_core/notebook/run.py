@@ -41,6 +41,8 @@ class Run:
         self.corpus = self.read(corpus)
         self.corpora = {"corpus": self.corpus}
         """Each corpus that the results depend on, by its role."""
+        self.chosen: dict[str, int] = {}
+        """How long the models train, where the settings leave that to the run."""
         self.credit = DATASETS[corpus].credit if isinstance(corpus, str) and corpus in DATASETS else ""
 
     @classmethod
@@ -90,6 +92,8 @@ class Run:
         unused = () if trained else ("seed", "threads", *TRAINING)
         settings = {key: value for key, value in vars(self.settings).items() if key not in unused}
         record = make_record(settings | {"words": self.words}, **self.corpora)
+        if trained and self.chosen:
+            record["chosen"] = self.chosen
         self.write(f"records/{name}.json", to_json(record))
         return record
 
@@ -97,6 +101,7 @@ class Run:
         """`save_record`, and say the gist."""
         record = self.save_record(name, trained)
         facts = {key: value for key, value in record["settings"].items() if key in ("seed", *TRAINING)}
+        facts |= record.get("chosen", {})
         facts |= {"min_count": self.corpus.min_count, "corpus hash": self.corpus.fingerprint[:12]}
         say(f"Run with {', '.join(f'{key} {value}' for key, value in (facts | record['versions']).items())}.")
 

@@ -25,7 +25,7 @@ def check(settings: Mapping[str, Any]) -> None:
     check_whole("seed", s["seed"], least=0)
     check_whole("window", s["window"], most=MAX_WINDOW)
     check_whole("seeds", s["seeds"], most=100)
-    trainer(s)
+    trainer(s | {"epochs": 1} if s["epochs"] is None else s)  # None leaves the choice to `Study`
 
 
 def trainer(settings: Mapping[str, Any]) -> SGNS:

@@ -95,7 +95,6 @@ _training = _options(
     click.option("--dim", default=300, help="Dimensions of SGNS."),
     click.option("--window", default=5, help="Context words on each side."),
     click.option("--negative", default=5, help="Negative samples for each pair."),
-    click.option("--epochs", default=1, help="Passes over the corpus."),
     click.option("--sample", default=0.0, help="Subsampling threshold, such as 1e-4; 0 for none."),
 )
 _running = _options(
@@ -173,6 +172,9 @@ def compare(out: Path, **parameters: Any) -> None:
 @_in_periods
 @_reading
 @_training
+@click.option(
+    "--epochs", type=int, help="Passes over the corpus.  [default: enough to train as much as the paper did]"
+)
 @_running
 @click.option("--seeds", default=1, help="Test the claims with this many seeds, from --seed on.")
 @click.option("--words", metavar="LIST", help="Also show these words' neighbours.")
@@ -199,6 +201,7 @@ def reproduce(out: Path, **parameters: Any) -> None:
 )
 @_reading
 @_training
+@click.option("--epochs", default=1, help="Passes over the corpus.")
 @_running
 def train(corpus: str, out: Path, window: int, seed: int, **options: Any) -> None:
     """Train one SGNS space, ignoring dates.

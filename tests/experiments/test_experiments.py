@@ -36,6 +36,38 @@ def test_the_papers_class_accuracies_give_its_table_2():
     np.testing.assert_allclose(pd.DataFrame(injection.scores(*groups)), printed, atol=0.008)
 
 
+@pytest.mark.parametrize(
+    ("millions", "like", "epochs"),
+    [
+        *((size, "COHA", 1) for size in (120, 147, 475)),  # 1920 to 1979, however it is counted; all of it
+        *((size, "COCA", 1) for size in (250, 340, 1000)),
+        *((33, like, epochs) for like, epochs in [("COHA", 5), ("COCA", 8)]),
+        (2, "COHA", 20),
+    ],
+)
+def test_epochs_follow_from_sizes(millions, like, epochs):
+    assert lsc.paper.equal_epochs(SimpleNamespace(tokens=range(millions * 10**6)), like) == epochs
+
+
+def test_a_study_chooses_its_epochs_unless_told(sotu, monkeypatch):
+    monkeypatch.setitem(lsc.paper.PAPER_TOKENS, "COHA", 3 * len(sotu.tokens))
+    study = lsc.Study(sotu, dim=8)
+    assert study.models[1] == lsc.TemporalReferencing(lsc.SGNS(8, epochs=3))
+    assert study.injection_models[0] == lsc.Aligned(lsc.SGNS(8, epochs=20))
+    assert study.save_record("any")["chosen"] == {"epochs": 3, "injection_epochs": 20}
+    assert lsc.Study(sotu, epochs=2).chosen == {"epochs": 2, "injection_epochs": 2}
+    with pytest.raises(lsc.LscError, match="epochs must be"):
+        lsc.Study(sotu, epochs=0)
+
+
+def test_a_rise_that_shuffled_text_has_too_is_not_steadiness():
+    curves = {("genuine", "drifts"): [1, 2, 3], ("shuffled", "drifts"): [2, 3, 1]}
+    curves |= {("genuine", "dwindles"): [1, 2, 3], ("shuffled", "dwindles"): [1, 2, 3]}
+    rows = [(*key, "m", 0, end, d) for key, curve in curves.items() for end, d in enumerate(curve, 1)]
+    table = pd.DataFrame(rows, columns=["condition", "word", "model", "start", "end", "distance"])
+    assert noise.steadiness(table)["m"].to_dict() == {"drifts": 0.5, "dwindles": 0}
+
+
 def test_separation_by_hand():
     means = pd.DataFrame({"m": [3, 5, np.nan, 1, 3, 2]})
     row = separation(means, pd.Series([True] * 3 + [False] * 3)).loc["m"]

@@ -52,7 +52,7 @@ def check_results(out):
 
 
 def test_reproduce_sotu(tmp_path):
-    assert run("reproduce", "--out", tmp_path / "my results", "--words", "war")[0] == 0
+    assert run("reproduce", "--out", tmp_path / "my results", "--words", "war", "--epochs", 1)[0] == 0
     check_results(tmp_path / "my results")
     assert (pd.read_csv(tmp_path / "my results/tables/table1.csv")[["align", "tr"]] > 0).all(axis=None)
     assert (tmp_path / "my results/figures/word1.png").exists()
@@ -72,7 +72,8 @@ def test_reproduce_a_csv_in_another_language_with_two_periods(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's measure of memory")
 def test_reproduce_pm_within_4_gb(data, tmp_path):
     # The peak is that of the largest process. The command's own waits beside the kernel, in under 1 GB.
-    assert measure("-m", "lsc_core", "reproduce", "pm", "--out", tmp_path / "out")["GB"] < 3
+    # One epoch keeps the test short, and more take no more memory.
+    assert measure("-m", "lsc_core", "reproduce", "pm", "--epochs", "1", "--out", tmp_path / "out")["GB"] < 3
     table2, _ = check_results(tmp_path / "out")
     assert (table2.loc[MODELS, "accuracy"] > 0.5).all()
     assert table2.at["detect_changes (not in the paper)", "f1"] > 0.85

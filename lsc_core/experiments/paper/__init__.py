@@ -2,5 +2,6 @@
 
 from lsc_core.experiments.common import reported
 from lsc_core.experiments.paper import claims, injection, noise, wsc
+from lsc_core.experiments.paper.epochs import MAX_EPOCHS, PAPER_TOKENS, equal_epochs
 
-__all__ = ["claims", "injection", "noise", "reported", "wsc"]
+__all__ = ["MAX_EPOCHS", "PAPER_TOKENS", "claims", "equal_epochs", "injection", "noise", "reported", "wsc"]

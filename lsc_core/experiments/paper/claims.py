@@ -78,14 +78,14 @@ def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
         ),
         judge(
             "Words move further as time passes, in both SGNS models",
-            "share of periods that add distance from the first, less a half; the lower model",
+            "share of periods that add distance from the first, genuine minus shuffled; the lower model",
             np.nan,
-            lambda shares: shares.mean(axis=0) - 0.5,
+            lambda shares: shares.mean(axis=0),
             steady,
         ),
         judge(
             "Distance grows more steadily with SGNS-TR than with SGNS-AL",
-            "share of periods that add distance from the first, TR minus aligned",
+            "share of periods that add distance from the first, genuine minus shuffled; TR minus aligned",
             np.nan,
             _tr_gain,
             steady,

@@ -81,13 +81,18 @@ def compare(distances: pd.DataFrame, rivals: dict[str, tuple[str, str]]) -> pd.D
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
 
 
-def from_first(distances: pd.DataFrame) -> pd.DataFrame:
-    """The genuine distances from the first period to each later one."""
-    return distances[(distances["condition"] == "genuine") & (distances["start"] == distances["start"].min())]
+def from_first(distances: pd.DataFrame, condition: str = "genuine") -> pd.DataFrame:
+    """The distances from the first period to each later one."""
+    return distances[(distances["condition"] == condition) & (distances["start"] == distances["start"].min())]
+
+
+def rises(distances: pd.DataFrame, condition: str = "genuine") -> pd.DataFrame:
+    """For each word and model, the share of periods in which it moves further from where it began."""
+    ordered = from_first(distances, condition).sort_values("end", kind="stable")
+    rise = ordered.groupby(["model", "word"])["distance"].diff()
+    return by_word(ordered.assign(distance=(rise > 0).astype(float).where(rise.notna())))
 
 
 def steadiness(distances: pd.DataFrame) -> pd.DataFrame:
-    """For each word and model, the share of periods in which it moves further from where it began."""
-    ordered = from_first(distances).sort_values("end", kind="stable")
-    rise = ordered.groupby(["model", "word"])["distance"].diff()
-    return by_word(ordered.assign(distance=(rise > 0).astype(float).where(rise.notna())))
+    """Genuine minus shuffled `rises`. Noise alone need not give a half, as the periods differ in size."""
+    return rises(distances) - rises(distances, "shuffled")

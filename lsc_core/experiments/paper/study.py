@@ -5,6 +5,7 @@ from typing import Any
 
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.read import Source
+from lsc_core.experiments.paper.epochs import equal_epochs
 from lsc_core.experiments.paper.wsc import sample_and_testset
 from lsc_core.models import Aligned, ChangeModel, TemporalReferencing
 from lsc_core.notebook.run import Run
@@ -15,25 +16,38 @@ from lsc_core.training.ppmi import PPMI
 class Study(Run):
     """A corpus and the paper's four models."""
 
-    DEFAULTS = COMMON | {"injection_corpus": None, "injection_genres": None} | TRAINING
+    DEFAULTS = COMMON | {"injection_corpus": None, "injection_genres": None} | TRAINING | {"epochs": None}
 
     def __init__(self, corpus: Source | Corpus = "sotu", **settings: Any) -> None:
         super().__init__(corpus, **settings)
-        s, sgns = self.settings, trainer(vars(self.settings))
+        s = self.settings
         self.words = list(map(self.corpus.spelling, self.words))
         self.seeds = range(s.seed, s.seed + s.seeds)
         """`seed` and those after it, for results that are averaged over seeds."""
-        embeddings, kinds = (sgns, PPMI(threads=s.threads)), (Aligned, TemporalReferencing)
-        self.models: list[ChangeModel] = [kind(each, s.window) for each in embeddings for kind in kinds]
-        """SGNS-AL, SGNS-TR, PPMI-AL and PPMI-TR."""
-        self.recentred = [Aligned(sgns, s.window, False), TemporalReferencing(sgns, s.window, True)]
-        """The two SGNS models, each with the other's centring. They need no further training."""
         if s.injection_corpus is not None or s.injection_genres is not None:
             source = corpus if s.injection_corpus is None else s.injection_corpus
             whole = {"periods": None, "years": None, "dated": False}
             self.corpora["injection_corpus"] = self.read(source, genres=s.injection_genres, **whole)
         self.injection_corpus = self.corpora.get("injection_corpus", self.corpus)
         """The text for Experiment 2: a corpus of its own, as in the paper, or else the main one."""
+        self.epochs: int = s.epochs or equal_epochs(self.corpus, "COHA")
+        """The epochs of Experiments 1 and 3."""
+        self.injection_epochs: int = s.epochs or equal_epochs(self.injection_corpus, "COCA")
+        """The epochs of Experiment 2."""
+        self.chosen = {"epochs": self.epochs, "injection_epochs": self.injection_epochs}
+        every = self.models_at(self.epochs)
+        self.models, self.recentred = every[:4], every[4:]
+        self.injection_models = self.models_at(self.injection_epochs)[:4]
+
+    def models_at(self, epochs: int) -> list[ChangeModel]:
+        """SGNS-AL, SGNS-TR, PPMI-AL and PPMI-TR; then the first two, each with the other's centring."""
+        s = self.settings
+        sgns, kinds = trainer(vars(s) | {"epochs": epochs}), (Aligned, TemporalReferencing)
+        return [
+            *(kind(embedding, s.window) for embedding in (sgns, PPMI(threads=s.threads)) for kind in kinds),
+            Aligned(sgns, s.window, centre=False),
+            TemporalReferencing(sgns, s.window, centre=True),
+        ]
 
     @cached_property
     def targets(self) -> list[str]:
