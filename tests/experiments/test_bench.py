@@ -64,7 +64,8 @@ def test_the_timed_fit_does_not_come_from_the_cache(corpus):
 
     for _ in range(2):
         lsc.scorecard(model("remembered", remembered), corpus, seeds=2)
-    assert (computed.count(0), computed.count(1)) == (1, 2 * 3)  # the timed seed: two runs of three steps
+    # The timed seed: two runs of three steps, and once for the planted senses.
+    assert (computed.count(0), computed.count(1)) == (1, 2 * 3 + 1)
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=1, max_size=20))
@@ -124,6 +125,44 @@ def test_gains_are_paired_and_only_for_the_sizes_that_were_run():
     )
     (row,) = curves.gain(table, {"x": ("al", "tr"), "absent": ("a", "b")}).itertuples(index=False)
     assert row[2:] == pytest.approx([0.1] * 3)
+
+
+def simulated_wins(rng, luck, same_words, seeds=4, words=40):
+    """Wins whose true mean is 0.6. Words differ, and each fit lifts or lowers all of its own by `luck`."""
+    names = np.arange(seeds * words) % (words if same_words else seeds * words)
+    fits = np.repeat(np.arange(seeds), words)
+    won = 0.6 + rng.normal(0, 0.15, len(names))[names] + rng.normal(0, luck, seeds)[fits]
+    return pd.DataFrame({"seed": fits, "word": names, "win": won + rng.normal(0, 0.1, len(names))})
+
+
+@pytest.mark.parametrize("same_words", [False, True])
+@pytest.mark.parametrize("luck", [0, 0.08])
+def test_intervals_cover_the_truth_when_fits_vary(luck, same_words):
+    rng = np.random.default_rng(0)
+    runs = {size: simulated_wins(rng, luck, same_words) for size in range(200)}
+    table = pd.concat(runs, names=["tokens"]).reset_index(level=0).assign(model="a")
+    chance = table.assign(model="chance", win=0.5)
+    gains = curves.gain(pd.concat([table, chance]), {"a": ("chance", "a")})
+    for found, truth in [(curves.auc_table(table), 0.6), (gains, 0.1)]:
+        assert ((found["low"] < truth) & (truth < found["high"])).mean() > 0.9
+        # Nor by being vast: Student's interval of four seeds, with the true spread of their mean.
+        widest = 2 * stats.t.ppf(0.975, 3) * table.groupby("tokens")["win"].mean().std()
+        assert (found["high"] - found["low"]).mean() < 1.15 * widest
+
+
+def test_with_one_seed_the_interval_is_students_over_words():
+    won = simulated_wins(np.random.default_rng(0), 0, False, seeds=1).set_index(["seed", "word"])["win"]
+    expected = stats.ttest_1samp(won, 0).confidence_interval()
+    assert curves.interval(won).tolist() == pytest.approx([won.mean(), *expected])
+
+
+def test_one_lucky_fit_does_not_make_a_model_sensitive(corpus):
+    def lucky(_, targets, seed):
+        """Perfect with one seed and perverse with the next, as recipients are listed before controls."""
+        return pd.Series(np.arange(len(targets)) * (-1) ** (seed + 1), targets)
+
+    card = lsc.scorecard(model("lucky", lucky), corpus, seeds=2).loc["lucky"]
+    assert card["sensitivity_low"] < card["sensitivity"] == pytest.approx(0.5)
 
 
 def test_a_model_works_from_the_size_after_its_last_failure():

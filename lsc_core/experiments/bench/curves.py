@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from lsc_core._support.errors import LscError, check_whole
 from lsc_core._support.progress import progress
 from lsc_core.corpus.corpus import Corpus, word_list
-from lsc_core.evaluation import mean_interval
 from lsc_core.experiments.common import Models, model_list, wins
 from lsc_core.experiments.donors import choose_pairs
 from lsc_core.injection import TWIN_NEEDS, inject_samples
@@ -56,17 +56,37 @@ def learning_curves(
     return pd.concat(tables, names=["model", "tokens", "seed", "word"]).rename("win").reset_index()
 
 
+def interval(values: pd.Series) -> pd.Series:
+    """The `mean` of values indexed by seed and word, from `low` to `high`: a 95% interval over both.
+
+    The words of one fit share its luck, so more words cannot make up for few seeds. Seeds may have the same
+    words or others. With one seed, the interval covers only the choice of words.
+    """
+    errors = (values - values.mean()) / len(values)
+
+    def squared_margin(*levels: str) -> float:
+        """Of Student's interval, if the values were independent but for sharing these levels."""
+        sums = errors.groupby(list(levels)).sum()
+        return len(sums) * sums.var() * stats.t.ppf(0.975, len(sums) - 1) ** 2
+
+    # What the seeds add is how much more they differ than their single values would make them.
+    fits = np.fmax(squared_margin("seed") - squared_margin("seed", "word"), 0)
+    margin = np.sqrt(squared_margin("word") + fits)
+    return values.mean() + pd.Series({"mean": 0, "low": -margin, "high": margin})
+
+
 def auc_table(curves: pd.DataFrame) -> pd.DataFrame:
-    """Model, tokens, `auc` and its 95% interval."""
-    table = curves.groupby(["model", "tokens"], sort=False)["win"].apply(mean_interval).unstack().clip(0, 1)
+    """Model, tokens, `auc` and its `interval`."""
+    groups = curves.set_index(["seed", "word"]).groupby(["model", "tokens"], sort=False)
+    table = groups["win"].apply(interval).unstack().clip(0, 1)
     return table.loc[curves["model"].unique()].rename(columns={"mean": "auc"}).reset_index()
 
 
 def gain(curves: pd.DataFrame, rivals: dict[str, tuple[str, str]]) -> pd.DataFrame:
-    """For each label and size, the second model's AUC less the first's, with an interval paired by word."""
+    """For each label and size, the second model's AUC less the first's, with a paired `interval`."""
     wide = curves.pivot(index=["tokens", "seed", "word"], columns="model", values="win")
     gains = {
-        (label, size): mean_interval(own[second] - own[first])
+        (label, size): interval(own[second] - own[first])
         for label, (first, second) in rivals.items()
         if {first, second} <= set(wide)
         for size, own in wide.groupby("tokens")

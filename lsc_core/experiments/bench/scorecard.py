@@ -10,8 +10,8 @@ from lsc_core._support import cache
 from lsc_core._support.errors import check_whole
 from lsc_core._support.progress import progress
 from lsc_core.corpus.corpus import Corpus
-from lsc_core.evaluation import mean_interval, spearman
-from lsc_core.experiments.bench import semeval
+from lsc_core.evaluation import spearman
+from lsc_core.experiments.bench import curves, semeval
 from lsc_core.experiments.common import Models, auc, by_word, measure, model_list, wins
 from lsc_core.experiments.donors import choose_pairs
 from lsc_core.experiments.paper import wsc
@@ -27,14 +27,14 @@ def scorecard(
     seeds: int = 3,
     words: int = 1000,
 ) -> pd.DataFrame:
-    """A row for each model, which is fitted `seeds` + 2 times to the corpus, and `seeds` times to `gold`.
+    """A row for each model, which is fitted 2 × `seeds` + 1 times to the corpus, and `seeds` times to `gold`.
 
     The tests take at most this many random `words`, and as many planted ones. A slow model needs fewer.
 
     - `noise`: the chance that a distance with sentences shuffled across periods exceeds one with real dates.
     - `frequency_bias`: Spearman's rho of a word's uses and its distance, when shuffled.
-    - `sensitivity`, with an interval: the chance that a word given a second sense moves further than a
-      control that only grew as frequent.
+    - `sensitivity`, with an interval over words and seeds: the chance that a word given a second sense moves
+      further than a control that only grew as frequent. Each seed plants the senses and fits afresh.
     - `seed_spread`: the standard deviation of a word's distance over seeds, over that among words.
     - `known_words`: the chance that a changed word of the paper's testset moves more than a stable one.
     - `gold`, with an interval: Spearman's rho with the graded labels of a SemEval task.
@@ -46,14 +46,14 @@ def scorecard(
     models, all_seeds = model_list(models), range(seed, seed + seeds)
     targets, pairs = wsc.sample_and_testset(corpus, seed, words), choose_pairs(corpus, seed, twins=True)
     pairs = pairs[:: -(-len(pairs) // words)].reset_index(drop=True)
-    shuffled, (injected,) = shuffle(corpus, seed), inject_samples(corpus, pairs, [len(corpus.tokens)], seed)
+    shuffled = shuffle(corpus, seed)
     uses, labels = corpus.counts.loc[targets].sum(axis=1), wsc.testset()["label"].reindex(targets)
 
     def moves(model: ChangeModel, text: Corpus, seed: int) -> pd.Series:
         """Each target's mean distance from one period to the next."""
         return by_word(measure(model, text, targets, pairwise(text.periods), seed))[model.name][targets]
 
-    def card(model: ChangeModel) -> dict[str, float]:
+    def card(model: ChangeModel, won: pd.Series) -> dict[str, float]:
         runs = [moves(model, corpus, own) for own in all_seeds[:-1]]
         with cache.bypassed():  # last, when any compiling is over
             start = time.perf_counter()
@@ -62,7 +62,7 @@ def scorecard(
         real, noise = runs[0], moves(model, shuffled, seed)
         both = real.notna() & noise.notna()
 
-        sensitivity = mean_interval(wins(model, injected, pairs, seed)).clip(0, 1)
+        sensitivity = curves.interval(won).clip(0, 1)
         spread = np.sqrt(pd.concat(runs, axis=1).var(axis=1).mean())
         row = {
             "noise": auc(noise[both], real[both]),
@@ -76,11 +76,16 @@ def scorecard(
             row |= _with_interval("gold", *semeval.score(answers, gold.truth).filter(like="spearman").iloc[0])
         return row | {"scored": real.notna().mean(), "seconds": seconds}
 
-    rows = {}
-    with progress("Scoring models", len(models)) as bar:
+    rows, won = {}, {}
+    with progress("Scoring models", 2 * len(models) * seeds) as bar:
+        for own in all_seeds:
+            (injected,) = inject_samples(corpus, pairs, [len(corpus.tokens)], own)
+            for model in models:
+                won[model.name, own] = wins(model, injected, pairs, own)
+                bar.update()
         for model in models:
-            rows[model.name] = card(model)
-            bar.update()
+            rows[model.name] = card(model, pd.concat(won, names=["model", "seed", "word"])[model.name])
+            bar.update(seeds)
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
 
 
