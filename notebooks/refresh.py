@@ -21,7 +21,7 @@ SETTINGS = {
     "small_corpora": PM,
     "ablations": PM,
     **dict.fromkeys(["1_corpus", "2_noise", "3_injection", "4_known_words"], PM),
-    "5_summary": PM | {"seeds": 5},
+    "5_summary": PM | {"seeds": 3},
 }
 """These supply figures/. The others keep their defaults, as only sotu may be quoted."""
 

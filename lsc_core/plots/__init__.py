@@ -11,6 +11,7 @@ from lsc_core.plots.paper import (
     period_sizes,
     smoothness,
     stable_curves,
+    verdicts,
 )
 from lsc_core.plots.questions import adopters, agreement, axis, differences, similarity, uses
 from lsc_core.plots.senses import senses
@@ -39,4 +40,5 @@ __all__ = [
     "stable_curves",
     "trajectory",
     "uses",
+    "verdicts",
 ]

@@ -1,19 +1,25 @@
-"""The paper's Figures 1 to 5 and 7, and the size of a corpus."""
+"""The paper's Figures 1 to 5 and 7, the size of a corpus, and the verdicts."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from lsc_core.experiments.paper import injection
+from lsc_core.experiments.paper import claims, injection
 from lsc_core.experiments.paper import noise as noise_tables
 from lsc_core.injection import RATIOS
 from lsc_core.plots.style import BLUE, GREY, ORANGE, SHADE, Plot, line_style, styled
 
 _STEPS = range(1, len(RATIOS))
 _STEP_LABEL = "Step, and the new sense after it in percent of the old"
+# A sign as well as a colour, as in the report.
+_SIGNS = dict(
+    zip(claims.VERDICTS, [("✓", "#A9DCC9"), ("✗", "#F5BF9B"), ("?", "#DDDDDD"), ("", "white")], strict=True)
+)
 
 
 @styled()
@@ -29,6 +35,52 @@ def period_sizes(summary: pd.DataFrame) -> Plot:
     axes.set(xlabel="Period", ylabel="Tokens")
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.tick_params("x", labelsize=8, rotation=90 * (len(labels) > 7))
+    return figure
+
+
+@styled()
+def verdicts(table: pd.DataFrame) -> Plot:
+    """Each claim's verdict and value by amount of training and of text, from `summary.on_less_text`."""
+    order = claims.brief(table.drop_duplicates("claim"))
+    rows = table.loc[order.index]
+    # A gap between the experiments, and before our own checks.
+    groups = rows["experiment"].where(rows["source"] == "paper", 0)
+    heights = np.arange(len(rows)) + 0.4 * (groups != groups.shift()).cumsum().to_numpy()
+    ways = table.groupby("as_written", sort=False)
+    figure = Plot(figsize=(8.5, 1.2 + 0.33 * len(rows)))
+    panels = figure.subplots(1, len(ways), sharey=True, squeeze=False).ravel()
+    for axes, (as_written, way) in zip(panels, ways, strict=True):
+        sizes = way.groupby("tokens")
+        for x, (_, cells) in enumerate(sizes):
+            found = cells.set_index("claim").loc[rows["claim"], ["verdict", "ours"]]
+            for y, (verdict, value) in zip(heights, found.to_numpy(), strict=True):
+                sign, colour = _SIGNS[verdict]
+                axes.barh(y, 0.94, 0.88, x - 0.47, color=colour, ec="#CCCCCC", lw=0.5)
+                number = "" if pd.isna(value) else f"{value:z.{3 if abs(value) < 1 else 1}f}"
+                axes.text(
+                    x,
+                    y,
+                    f"{sign} {number}".strip(),
+                    ha="center",
+                    va="center",
+                    size=8,
+                    color="black" if sign else GREY,
+                )
+        usual, injected = (way.loc[way["experiment"] == n, "epochs"].iloc[0] for n in (1, 2))
+        more = f"{usual} epoch{'s' * int(usual > 1)}" + f" ({injected} for injection)" * int(
+            injected != usual
+        )
+        axes.set_title("As written: 1 epoch" if as_written else more, loc="center")
+        axes.set_xticks(range(len(sizes)), [f"{tokens / 1e6:.1f}M" for tokens, _ in sizes])
+        axes.set(xlabel="Tokens", xlim=(-0.5, len(sizes) - 0.5), ylim=(heights[-1] + 0.5, heights[0] - 0.5))
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+    panels[0].set_yticks(heights, [textwrap.fill(claim, 48) for claim in order["claim"]], size=8)
+    keys = [
+        Patch(fc=colour, ec="#CCCCCC", label=f"{sign} {name}".strip())
+        for name, (sign, colour) in _SIGNS.items()
+    ]
+    figure.legend(handles=keys, loc="outside upper right", ncols=len(keys))
     return figure
 
 

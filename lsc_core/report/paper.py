@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from lsc_core._support.files import PACKAGE
+from lsc_core.experiments.paper.claims import OURS, VERDICTS
 
 _TEMPLATE = """
 {% extends "base/display_priority.j2" %}
@@ -23,12 +24,7 @@ _TEMPLATE = """
 {% endblock %}
 """
 _CAPTION = re.compile(r"(Table|Figure) (\w+)\.")
-_VERDICTS = {
-    "replicates": "yes",
-    "does not replicate": "no",
-    "inconclusive": "open",
-    "too small to tell": "open",
-}
+_VERDICTS = dict(zip(VERDICTS, ["yes", "no", "open", "small"], strict=True))
 
 
 def report(title: str, notebooks: Mapping[str, NotebookNode]) -> bytes:
@@ -49,10 +45,8 @@ def report(title: str, notebooks: Mapping[str, NotebookNode]) -> bytes:
             cell["class"] = "long"
     for cell in main.select("thead th"):  # so that a narrow page can break a column's name
         cell.replace_with(BeautifulSoup(str(cell).replace("_", "_<wbr>"), "html.parser"))
-    # What the results are for is said first, and the verdicts follow it.
-    (main.select("#part0 .output") or main.select("#part0"))[0].insert_after(
-        BeautifulSoup(glance, "html.parser")
-    )
+    # What the results are for and the count of verdicts come first, and the verdicts follow them.
+    main.select("#part0 h2, #part1")[0].insert_before(BeautifulSoup(glance, "html.parser"))
     main.select("#part0")[0].insert_after(BeautifulSoup(contents, "html.parser"))
     links = [f'<a href="#part{i}">{html.escape(label)}</a>' for i, label in enumerate(notebooks)]
     links.insert(1, '<a href="#contents">Tables and figures</a>')
@@ -106,10 +100,23 @@ def _verdicts(main: Tag) -> str:
         if columns and not glance:
             shown = [names.index("claim") if "claim" in names else 0, *columns]
             head = "".join(f"<th>{html.escape(names[i])}</th>" for i in shown)
-            body = "".join(f"<tr>{''.join(str(row[i]) for i in shown)}</tr>" for row in rows)
+            body = _by_source([[row[i] for i in shown] for row in rows])
             glance = (
                 f'<div id="glance"><h2>The verdicts at a glance</h2><table><thead><tr>{head}</tr></thead>'
-                f'<tbody>{body}</tbody></table><p><a href="#{table["data-at"]}">The numbers behind '
+                f'{body}</table><p><a href="#{table["data-at"]}">The numbers behind '
                 "them</a></p></div>"
             )
     return glance
+
+
+def _by_source(rows: list[list[Tag]]) -> str:
+    """The paper's claims and our own checks, each under a heading that counts them."""
+    body = ""
+    for heading, ours in [("The paper's {} claims", False), ("Our own {} checks", True)]:
+        own = [
+            "".join(map(str, row)).replace(OURS, "") for row in rows if row[0].text.startswith(OURS) == ours
+        ]
+        if own:
+            title = f'<th scope="rowgroup" colspan="{len(rows[0])}">{heading.format(len(own))}</th>'
+            body += f"<tbody>{''.join(f'<tr>{cells}</tr>' for cells in [title, *own])}</tbody>"
+    return body

@@ -27,11 +27,13 @@ def ablate(study: Study, grids: str | Path | None = None, workers: int | None = 
         raise LscError(f"There are no .yaml grids in {str(grids)!r}.")
     usual, tables = study.DEFAULTS, []
     given = {name: value for name, value in vars(study.settings).items() if repr(value) != repr(usual[name])}
-    given = {"corpus": usual["corpus"]} | given
+    given = {"corpus": usual["corpus"], "epochs": usual["epochs"]} | given
     with scratch() as temporary, progress("Sweeps", len(varied)) as bar:
         out = Path(str(given.pop("out", temporary)), "sweeps")
         for file, setting in varied.items():
             fixed = {name: value for name, value in given.items() if name != setting}
+            if fixed.get("epochs") == 1 and "epochs" in read_grid(file)[0]:
+                del fixed["epochs"]  # one epoch is the ablations' default, which a grid may override
             runs = sweep("summary", file, out / file.stem, workers, tell=lambda line: None, fixed=fixed)
             for value, error in runs.loc[runs["status"] != "ok", [setting, "error"]].to_numpy():
                 raise LscError(f"With {setting} {value}: {error}")

@@ -85,6 +85,7 @@ def reproduce(parameters: Parameters, out: Path, tell: Tell = print) -> None:
     sample_words(study.corpus)
     choose_pairs(study.injection_corpus, study.seed)
     tell_reading(study.corpus, tell)
+    tell(f"Epochs of SGNS: {study.epochs}, and {study.injection_epochs} for sense injection.")
     name = study.corpus.name
     del study  # the kernels need the memory
 

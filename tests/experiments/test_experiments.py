@@ -147,4 +147,4 @@ def test_the_interval_is_the_usual_one_and_needs_enough_words():
     values = np.random.default_rng(0).normal(5, size=(400, 1))
     result = claims.judge("", "", np.nan, np.mean, values)
     assert result["high"] - result["low"] == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.08)
-    assert claims.judge("", "", np.nan, np.mean, values[:4])["verdict"] == "inconclusive"
+    assert claims.judge("", "", np.nan, np.mean, values[:4])["verdict"] == "too small to tell"

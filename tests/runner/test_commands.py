@@ -36,7 +36,20 @@ def check_results(out):
     assert table2["model"].tolist()[:4] == MODELS
     claims = pd.read_csv(out / "claims.csv")
     assert ((claims["verdict"] == "replicates") == (claims["low"] > 0)).all()
+    assert list(claims)[:9] == [
+        "experiment",
+        "claim",
+        "measure",
+        "paper",
+        "ours",
+        "low",
+        "high",
+        "words",
+        "verdict",
+    ]
+    assert claims["source"].value_counts().to_dict() == {"paper": 16, "ours": 2}
     report = (out / "report.html").read_text("utf-8")
+    assert "The paper's 16 claims" in report and "Our own 2 checks" in report
     assert report.count("<img") >= 12
     assert report.count("not COHA or COCA") == report.count("Run with seed") == 1
     assert "seed" not in json.loads((out / "records/corpus.json").read_text())["settings"]
@@ -53,7 +66,11 @@ def check_results(out):
 
 def test_reproduce_sotu(tmp_path):
     assert run("reproduce", "--out", tmp_path / "my results", "--words", "war", "--epochs", 1)[0] == 0
-    check_results(tmp_path / "my results")
+    _, claims = check_results(tmp_path / "my results")
+    # Its injected senses have a handful of uses, it has one changed word, and neighbours are 0% against 3%.
+    assert ((claims["verdict"] == "too small to tell") == (claims["experiment"] > 1)).all()
+    assert claims["why"].iloc[-1].startswith("neither model keeps")
+    assert claims["as_written_ours"].equals(claims["ours"])
     assert (pd.read_csv(tmp_path / "my results/tables/table1.csv")[["align", "tr"]] > 0).all(axis=None)
     assert (tmp_path / "my results/figures/word1.png").exists()
     record = json.loads((tmp_path / "my results/records/summary.json").read_text())
@@ -63,8 +80,12 @@ def test_reproduce_sotu(tmp_path):
 def test_reproduce_a_csv_in_another_language_with_two_periods(tmp_path):
     source = write_csv(tmp_path / "<b>$x$.csv", topic_documents(documents=150))
     assert run("reproduce", source, "--out", tmp_path / "out", "--periods", "1950,1970", "--dim", 32)[0] == 0
-    table2, _ = check_results(tmp_path / "out")
+    table2, claims = check_results(tmp_path / "out")
     assert table2["related"].isna().all()
+    assert set(claims["epochs"]) == {20}
+    same = (claims["ours"] == claims["as_written_ours"]).set_axis(claims["claim"])
+    assert same.filter(regex=r"\((PPMI|SGNS)\)").tolist() == [False, True]  # epochs do not touch PPMI
+    assert (tmp_path / "out/figures/training.png").exists()
     assert "&lt;b&gt;$x$.csv" in (report := (tmp_path / "out/report.html").read_text("utf-8"))
     assert "<b>" not in report
 

@@ -1,9 +1,10 @@
-"""The paper's claims, each as a difference that is above zero if the claim holds.
+"""The paper's claims and our two checks, each as a difference that is above zero if it holds.
 
 This is the one place that knows the paper's models by name.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 
 from lsc_core.evaluation import mean_interval
 from lsc_core.experiments.common import by_word, reported
-from lsc_core.experiments.paper import injection, noise, wsc
+from lsc_core.experiments.paper import enough, injection, noise, wsc
 
 MODELS = ["SGNS-AL", "SGNS-TR", "PPMI-AL", "PPMI-TR"]
 RECIPE = {"SGNS": ("SGNS-AL", "SGNS-TR"), "PPMI": ("PPMI-AL", "PPMI-TR")}
@@ -21,33 +22,38 @@ LIKE_FOR_LIKE = {
     "SGNS, both centred": ("SGNS-AL", "SGNS-TR centred"),
 }
 GAIN = "TR finds more true change than alignment ({})"
+OUR_CHECKS = [GAIN.format(label) for label in LIKE_FOR_LIKE]
+"""The rows that are not claims of the paper."""
+OURS = "Our check: "
+TOO_SMALL = "too small to tell"
+VERDICTS = ["replicates", "does not replicate", "inconclusive", TOO_SMALL]
 RESAMPLES = 2000
-MIN_WORDS = 5
-"""With fewer words in a group, resampling them says too little about the spread."""
+_COUNTED = {"replicates": "replicated", "does not replicate": "not replicated"}
 
 AL, TR = 0, 1  # the SGNS models' places in MODELS
 Statistic = Callable[..., Any]
 
 
 def judge(
-    claim: str, measure: str, paper: Any, statistic: Statistic, *groups: np.ndarray
+    claim: str, measure: str, paper: Any, statistic: Statistic, *groups: np.ndarray, why: str | None = None
 ) -> dict[str, object]:
     """A claim's value, its 95% interval from resampling the rows within each group, and the verdict.
 
     A claim about several models gives several numbers, which must all be above zero; its value is the
     least. As any one of them can refute it, the upper ends are widened by Bonferroni's rule.
+    `why` is a reason that the corpus is too small. The claim then gets no interval.
     """
     ours = low = high = np.nan
     groups = tuple(group[~np.isnan(group).any(axis=1)] for group in groups)
     sizes = [len(group) for group in groups]
     if all(sizes):
         ours = np.min(statistic(*groups))
-    if min(sizes) >= MIN_WORDS:
+    if not (why := why or enough.words(sizes)):
         rng = np.random.default_rng(0)
         draws = [statistic(*(g[rng.integers(len(g), size=len(g))] for g in groups)) for _ in range(RESAMPLES)]
         low, high = (np.percentile(draws, q, axis=0).min() for q in (2.5, 100 - 2.5 / np.size(draws[0])))
     numbers = {"paper": np.min(paper), "ours": ours, "low": low, "high": high, "words": sum(sizes)}
-    return {"claim": claim, "measure": measure, **numbers, "verdict": _verdict(low, high)}
+    return {"claim": claim, "measure": measure, **numbers, "verdict": _verdict(low, high), "why": why}
 
 
 def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +62,9 @@ def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
     steady = noise.steadiness(distances)[MODELS[:2]].to_numpy()
     rivals = RECIPE | LIKE_FOR_LIKE
     gains = {label: (change[tr] - change[al]).to_numpy()[:, None] for label, (al, tr) in rivals.items()}
+    why = {label: enough.true_change(change[list(pair)]) for label, pair in rivals.items()}
     measure = "true change, TR minus aligned"
+    no_steps = "there are only two periods" if distances["end"].nunique() < 2 else None
     return _table(
         1,
         *(
@@ -66,6 +74,7 @@ def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
                 paper.get(label, np.nan),
                 np.mean,
                 gain,
+                why=why[label],
             )
             for label, gain in gains.items()
         ),
@@ -75,6 +84,7 @@ def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
             paper["SGNS"] - paper["PPMI"],
             np.mean,
             gains["SGNS"] - gains["PPMI"],
+            why=why["SGNS"] or why["PPMI"],
         ),
         judge(
             "Words move further as time passes, in both SGNS models",
@@ -82,6 +92,7 @@ def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
             np.nan,
             lambda shares: shares.mean(axis=0),
             steady,
+            why=no_steps or why["SGNS"],
         ),
         judge(
             "Distance grows more steadily with SGNS-TR than with SGNS-AL",
@@ -89,6 +100,7 @@ def noise_claims(distances: pd.DataFrame) -> pd.DataFrame:
             np.nan,
             _tr_gain,
             steady,
+            why=no_steps or why["SGNS"],
         ),
     )
 
@@ -101,6 +113,8 @@ def injection_claims(distances: pd.DataFrame) -> pd.DataFrame:
     curves = by_word(distances, "step").loc[kinds.index, MODELS]
     means = by_word(distances).loc[kinds.index, MODELS]
     stable = kinds == "stable"
+    why = enough.injected_uses(distances.groupby("word")["uses"].first())
+    test = partial(judge, why=why)
 
     def on_table2(claim: str, measure: str, read: Statistic) -> dict[str, object]:
         def statistic(stable: np.ndarray, changed: np.ndarray) -> Any:
@@ -108,7 +122,7 @@ def injection_claims(distances: pd.DataFrame) -> pd.DataFrame:
             return read(injection.scores(stable, changed, changed[:0]))
 
         printed = read({name: column.to_numpy() for name, column in paper.items()})
-        return judge(claim, measure, printed, statistic, calls[stable].to_numpy(), calls[~stable].to_numpy())
+        return test(claim, measure, printed, statistic, calls[stable].to_numpy(), calls[~stable].to_numpy())
 
     def mean_curves(values: np.ndarray) -> np.ndarray:
         return values.mean(axis=0).reshape(len(MODELS), -1)
@@ -118,14 +132,14 @@ def injection_claims(distances: pd.DataFrame) -> pd.DataFrame:
 
     return _table(
         2,
-        judge(
+        test(
             "Injected words peak when the new sense arrives, in all four models",
             "mean distance at step 2 minus the next highest step; the lowest model",
             np.nan,
             lambda values: _lead(mean_curves(values).T, 1).ravel(),
             curves[~stable].to_numpy(),
         ),
-        judge(
+        test(
             "Stable words' distance falls more with SGNS-TR than with SGNS-AL",
             "fall from step 1 to step 6, TR minus aligned",
             np.nan,
@@ -150,14 +164,16 @@ def injection_claims(distances: pd.DataFrame) -> pd.DataFrame:
             "accuracy on stable words, TR minus aligned",
             lambda s: s["stable"][TR] - s["stable"][AL],
         ),
-        judge(
+        test(
             "Unrelated senses are easier to find than related ones, in all four models",
             "accuracy on unrelated minus related, at like frequencies; the lowest model",
             paper["unrelated"] - paper["related"],
             _gap,
             *(matched[kinds[matched.index] == kind].to_numpy() for kind in ("unrelated", "related")),
         ),
-        _widest_gap("injected from stable words", 4, means[~stable].to_numpy(), means[stable].to_numpy()),
+        _widest_gap(
+            "injected from stable words", 4, means[~stable].to_numpy(), means[stable].to_numpy(), why=why
+        ),
     )
 
 
@@ -181,6 +197,7 @@ def wsc_claims(means: pd.DataFrame, overlap: pd.DataFrame) -> pd.DataFrame:
             np.nan,
             _tr_gain,
             overlap[MODELS[:2]].to_numpy(),
+            why=enough.neighbours(overlap[MODELS[:2]]),
         ),
     )
 
@@ -190,32 +207,53 @@ def over_seeds(claims: pd.DataFrame) -> pd.DataFrame:
 
     `ours`, `low` and `high` are means over the seeds, and `seed_low` to `seed_high` is the 95% interval of
     that mean. A verdict needs both intervals on its side: seeds cannot vary a fixed list of words.
+    What is too small to tell with any seed stays so.
     """
-    runs = claims.groupby(["experiment", "claim", "measure"], sort=False)
+    runs = claims.assign(why=claims.get("why")).groupby(["experiment", "claim", "measure"], sort=False)
     if len(runs) == len(claims):
         return claims
     table = runs[["paper", "ours", "low", "high"]].mean()
+    table.loc[runs["low"].count() < runs.size(), ["low", "high"]] = np.nan
     seeds = pd.DataFrame([mean_interval(values) for _, values in runs["ours"]], table.index)
     table = table.assign(seed_low=seeds["low"], seed_high=seeds["high"], seeds=runs["ours"].count())
     lows, highs = np.minimum(table["low"], seeds["low"]), np.maximum(table["high"], seeds["high"])
-    words = runs["words"].mean().round().astype(int)
-    return table.assign(words=words, verdict=list(map(_verdict, lows, highs))).reset_index()
+    words, verdicts = runs["words"].mean().round().astype(int), list(map(_verdict, lows, highs))
+    return _sourced(table.assign(words=words, verdict=verdicts, why=runs["why"].first()).reset_index())
 
 
-def tally(claims: pd.DataFrame) -> str:
-    """A sentence that counts the verdicts."""
-    count = claims["verdict"].tolist().count
-    return (
-        f"Of {len(claims)} claims, replicated: {count('replicates')}; not replicated: "
-        f"{count('does not replicate')}; inconclusive: {count('inconclusive')}."
+def brief(claims: pd.DataFrame) -> pd.DataFrame:
+    """The columns that a reader needs, with our own checks marked and last."""
+    table = pd.concat([claims[~claims["claim"].isin(OUR_CHECKS)], claims[claims["claim"].isin(OUR_CHECKS)]])
+    table["claim"] = table["claim"].replace({claim: OURS + claim for claim in OUR_CHECKS})
+    return table.filter(
+        ["claim", "measure", "paper", "ours", "low", "high", "seed_low", "seed_high", "words", "verdict"]
     )
 
 
+def tally(claims: pd.DataFrame) -> str:
+    """Sentences that count the verdicts, the paper's apart from ours, and say what was too small."""
+    ours, sentences = claims["claim"].isin(OUR_CHECKS), []
+    for whose, rows in {"the paper's {} claims": claims[~ours], "our own {} checks": claims[ours]}.items():
+        counts = rows["verdict"].value_counts().reindex(VERDICTS).dropna()
+        if len(rows):
+            found = "; ".join(f"{_COUNTED.get(verdict, verdict)}: {n:.0f}" for verdict, n in counts.items())
+            sentences.append(f"Of {whose.format(len(rows))}, {found}.")
+    for experiment, reasons in (
+        claims.assign(why=claims.get("why")).dropna(subset="why").groupby("experiment")
+    ):
+        sentences.append(f"Too small in Experiment {experiment}: {'; '.join(reasons['why'].unique())}.")
+    return " ".join(sentences)
+
+
 def _verdict(low: float, high: float) -> str:
+    if np.isnan(low):
+        return TOO_SMALL
     return "replicates" if low > 0 else "does not replicate" if high < 0 else "inconclusive"
 
 
-def _widest_gap(what: str, table: int, changed: np.ndarray, stable: np.ndarray) -> dict[str, object]:
+def _widest_gap(
+    what: str, table: int, changed: np.ndarray, stable: np.ndarray, why: str | None = None
+) -> dict[str, object]:
     return judge(
         f"SGNS-TR best separates {what}",
         "its DIFF minus the best other, in percentage points",
@@ -223,6 +261,7 @@ def _widest_gap(what: str, table: int, changed: np.ndarray, stable: np.ndarray) 
         lambda a, b: 100 * _lead(a.mean(axis=0) / b.mean(axis=0), TR),
         changed,
         stable,
+        why=why,
     )
 
 
@@ -240,4 +279,8 @@ def _tr_gain(values: np.ndarray) -> float:
 
 
 def _table(experiment: int, *rows: dict[str, object]) -> pd.DataFrame:
-    return pd.DataFrame([{"experiment": experiment, **row} for row in rows])
+    return _sourced(pd.DataFrame([{"experiment": experiment, **row} for row in rows]))
+
+
+def _sourced(claims: pd.DataFrame) -> pd.DataFrame:
+    return claims.assign(source=np.where(claims["claim"].isin(OUR_CHECKS), "ours", "paper"))

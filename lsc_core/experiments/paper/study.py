@@ -7,7 +7,7 @@ from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.read import Source
 from lsc_core.experiments.paper.epochs import equal_epochs
 from lsc_core.experiments.paper.wsc import sample_and_testset
-from lsc_core.models import Aligned, ChangeModel, TemporalReferencing
+from lsc_core.models import Aligned, TemporalReferencing
 from lsc_core.notebook.run import Run
 from lsc_core.notebook.settings import COMMON, TRAINING, trainer
 from lsc_core.training.ppmi import PPMI
@@ -39,7 +39,7 @@ class Study(Run):
         self.models, self.recentred = every[:4], every[4:]
         self.injection_models = self.models_at(self.injection_epochs)[:4]
 
-    def models_at(self, epochs: int) -> list[ChangeModel]:
+    def models_at(self, epochs: int) -> list[Aligned | TemporalReferencing]:
         """SGNS-AL, SGNS-TR, PPMI-AL and PPMI-TR; then the first two, each with the other's centring."""
         s = self.settings
         sgns, kinds = trainer(vars(s) | {"epochs": epochs}), (Aligned, TemporalReferencing)
