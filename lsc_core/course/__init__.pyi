@@ -1,5 +1,6 @@
 from . import studies as studies
 from . import thesaurus as thesaurus
+from . import tokens as tokens
 from .exercises import check as check
 from .lesson import TOY_TREEBANK as TOY_TREEBANK
 from .lesson import Lesson as Lesson

@@ -210,3 +210,32 @@ def _beyond_noise(rng: Generator) -> Case:
     moved = noise + np.sort(rng.choice(np.arange(-15, 40), len(words), replace=False))[::-1]
     sides = [_mixed(rng, dict(zip(words, (side / 100).tolist(), strict=True))) for side in (moved, noise)]
     return *sides, words
+
+
+@_draw
+def _use_vector(rng: Generator) -> Case:
+    window = int(rng.integers(1, 4))
+    while True:
+        tokens, vectors = _sentence(rng), _numbers(rng, 4, 2)  # the fifth word has no vector
+        place = int(rng.integers(len(tokens)))
+        band = linalg.toeplitz([0 < gap <= window for gap in range(len(tokens))])
+        total = band[place] @ np.equal.outer(tokens, _WORDS[:4]).astype(int) @ vectors
+        if (length := math.hypot(*total)) > 0.001:
+            return tokens, place, window, dict(zip(_WORDS, vectors, strict=False)), total / length
+
+
+@_draw
+def _discoveries(rng: Generator) -> Case:
+    words, rate = _words(rng), float(rng.choice([0.05, 0.1, 0.2]))
+    # A last digit of 7 keeps a p-value off the line, where rounding would decide.
+    p = (rng.integers(int(1200 * rate), size=len(words)) / 1000 + 0.0007).round(4)
+    found = np.compress(stats.false_discovery_control(p) <= rate, words)
+    return dict(zip(words, p.tolist(), strict=True)), rate, set(found.tolist())
+
+
+@_draw
+def _kappa(rng: Generator) -> Case:
+    n = rng.integers(2, 8)
+    a, b = (rng.permutation([1, 4, *rng.integers(1, 5, n)]) for _ in "ab")
+    # Disagreement on the same item, over that on any two items.
+    return a.tolist(), b.tolist(), 1 - spatial.distance.hamming(a, b) / np.not_equal.outer(a, b).mean()

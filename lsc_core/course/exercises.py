@@ -106,6 +106,26 @@ CASES: dict[str, list[Case]] = {
         ({"a": 0.6, "b": 0.3, "c": 0.5}, {"a": 0.55, "b": 0.1, "c": 0.4}, ["b", "c", "a"]),
         ({"x": 0.2, "y": 0.4}, {"x": 0.3, "y": 0.1}, ["y", "x"]),
     ],
+    # Lesson 8
+    "use_vector": [
+        (
+            ["we", "tax", "tea"],
+            1,
+            1,
+            {"we": _POINTS[0], "tax": _POINTS[1], "tea": np.array([2, 4])},
+            [0.6, 0.8],
+        ),
+        (["tax", "a", "tax", "we"], 0, 2, {"we": _POINTS[0], "tax": _POINTS[1]}, [0, 1]),
+    ],
+    "discoveries": [
+        ({"a": 0.004, "b": 0.022, "c": 0.028, "d": 0.045, "e": 0.3}, 0.05, {"a", "b", "c"}),
+        ({"x": 0.5, "y": 0.04}, 0.05, set()),
+    ],
+    "kappa": [
+        (["same", "same", "other", "other"], ["same", "same", "other", "same"], 0.5),
+        (["same", "same", "same", "other"], ["same", "same", "same", "same"], 0),
+        ([1, 2, 3], [2, 3, 1], -0.5),
+    ],
 }
 """For each exercise's function, some arguments followed by the right answer."""
 

@@ -113,15 +113,24 @@ def intervals(tables: Mapping[str, pd.DataFrame], title: str, unit: str) -> Plot
 
 
 @styled()
-def histograms(tables: Mapping[str, pd.DataFrame], title: str, unit: str) -> Plot:
-    """A panel for each table, in which the columns' histograms overlap."""
+def histograms(
+    tables: Mapping[str, pd.DataFrame],
+    title: str,
+    unit: str,
+    counted: str = "Words",
+    mark: tuple[str, float] | None = None,
+) -> Plot:
+    """A panel for each table, in which the columns' histograms overlap. `mark` names and places a line."""
     figure, panels = _panels(len(tables), title, 3.6, 2.9, shared=True)
-    bins = np.linspace(0, max(table.max().max() for table in tables.values()), 50).tolist()
+    every = pd.concat(tables.values())
+    bins = np.linspace(min(0, every.min().min()), every.max().max(), 50).tolist()
     for axes, (name, table) in zip(panels, tables.items(), strict=True):
         for i, (label, values) in enumerate(table.items()):
             axes.hist(values.dropna(), bins, color=line_style(i)["color"], alpha=0.65, label=str(label))
+        if mark:
+            axes.axvline(mark[1], color=GREY, linestyle="--", label=mark[0])
         axes.set(title=name, xlabel=unit)
-    panels[0].set_ylabel("Words")
+    panels[0].set_ylabel(counted)
     panels[-1].legend()
     return figure
 

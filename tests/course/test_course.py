@@ -213,7 +213,7 @@ def test_thin_periods_are_passed_over_and_one_full_period_is_not_enough():
 def test_each_function_in_the_map_of_topics_exists_and_is_used_by_its_lesson():
     manual = (SHIPPED / "docs" / "course.md").read_text("utf-8").split("## Where each topic")[1]
     rows = re.findall(r"^\| [^|]+ \| (\d) \| (.+) \|$", manual, re.MULTILINE)
-    assert {number for number, _ in rows} == set("1234567")
+    assert {number for number, _ in rows} == set("12345678")
     for number, functions in rows:
         (lesson,) = (SHIPPED / "notebooks" / "course").glob(f"{number}_*.ipynb")
         for name in re.findall(r"`([\w.]+)`", functions):

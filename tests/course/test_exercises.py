@@ -100,6 +100,32 @@ SLIPS = {
             "abs(genuine[word] - shuffled[word])",
         ]
     ],
+    "use_vector": [
+        ("i != place", "True"),
+        ("i != place", "word != tokens[place]"),
+        ("<= window", "< window + (window == 1)"),
+        ("abs(i - place)", "(i - place)"),
+        ("np.linalg.norm(total)", "np.abs(total).sum()"),
+        ("sum(vectors[word]", "sum(vectors[word] / np.linalg.norm(vectors[word])"),
+        ("for word in near", "for word in set(near)"),
+    ],
+    "discoveries": [
+        ("rate * rank / len(ranked)", "rate"),
+        ("rate * rank /", "rate /"),
+        ("rate * rank", "0.05 * rank"),
+        ("enumerate(ranked, 1)", "enumerate(ranked)"),
+        ("ranked[: max(passing, default=0)]", "ranked[rank - 1] for rank in passing"),
+        ("max(passing, default=0)", "len(passing)"),
+        ("sorted(p_values, key=p_values.get)", "list(p_values)"),
+    ],
+    "kappa": [
+        ("(same - chance) / (1 - chance)", "same"),
+        ("(same - chance) / (1 - chance)", "abs(same - chance) / (1 - chance)"),
+        (" / (1 - chance)", ""),
+        ("a.count(label) * b.count(label)", "((a + b).count(label) / 2) ** 2"),
+        ("a.count(label) * b.count(label)", "(len(a) / len(set(a))) ** 2"),
+        ("in set(a)", "in a"),
+    ],
 }
 
 

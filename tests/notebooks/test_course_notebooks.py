@@ -69,6 +69,18 @@ POINTS = {
             lambda real, noise: real > noise > 0,
         ),
     ],
+    8: [
+        (
+            r"rarer half of the words is (\S+), .* other half (\S+)\. Without .* are (\S+) and (\S+)\.",
+            lambda rare, common, *fair: rare > 1.5 * common > 5 * max(map(abs, fair)),
+        ),
+        (r"Of 199 shuffles, (\d+) ", lambda as_large: as_large == 0),
+        (
+            r"chance +\d+ +(\d+)\n.*drift +\d+ +(\d+)\nshuffled.*chance +(\d+) +(\d+)",
+            lambda chance, drift, alarms, false: chance > 100 > drift > 0 and alarms > 2 >= false,
+        ),
+        (r"Group 1 has (\d+)% of the early uses and (\d+)%", lambda early, late: abs(early - late) > 25),
+    ],
 }
 
 
@@ -229,12 +241,25 @@ def test_lesson_7_runs_on_decades_and_explains_words_that_are_too_rare():
     assert dashes == re.findall(r"“(\w+)” has dashes: .* too rare in period", text) == ["internet", "school"]
 
 
-def test_lesson_7_runs_on_months(foreign):
+def test_lesson_8_runs_on_decades_passes_over_a_rare_word_and_scores_a_students_ratings():
+    notebook = nbformat.read(LESSONS[7], 4)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("ratings = []", "ratings = [1, 4, 2, None, 4, 3, 1, 1, 2, 4]")
+    nbformat.write(notebook, "rated.ipynb")
+    text = text_of(executed(Path("rated.ipynb"), words="internet,school", periods=10))
+    assert "“internet” is too rare" in text and "late uses of “school”" in text
+    assert re.search(r"You and the cosine: ρ = \S+ on 9 pairs", text)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "said"), [(7, "We compare periods 2020-02 and 2020-04"), (8, "A block is a document")]
+)
+def test_a_lesson_on_time_runs_on_months(foreign, lesson, said):
     table = pd.read_csv(foreign)
     table["year"] = [f"2020-0{1 + min(i, 1) + i // 11}-15" for i in range(len(table))]
     table.rename(columns={"year": "date"}).to_csv("months.csv", index=False)
-    text = text_of(executed(LESSONS[6], corpus="months.csv", periods="month"))
-    assert "We compare periods 2020-02 and 2020-04" in text
+    text = text_of(executed(LESSONS[lesson - 1], corpus="months.csv", periods="month"))
+    assert said in text
     assert not re.search(r"\bnan\b|too rare|has dashes", text)
 
 
