@@ -73,7 +73,7 @@ def verdicts(table: pd.DataFrame) -> Plot:
         axes.set_title("As written: 1 epoch" if as_written else more, loc="center")
         axes.set_xticks(range(len(sizes)), [f"{tokens / 1e6:.1f}M" for tokens, _ in sizes])
         axes.set(xlabel="Tokens", xlim=(-0.5, len(sizes) - 0.5), ylim=(heights[-1] + 0.5, heights[0] - 0.5))
-        axes.tick_params(length=0)
+        axes.tick_params(length=0, labeltop=True)
         axes.spines[:].set_visible(False)
     panels[0].set_yticks(heights, [textwrap.fill(claim, 48) for claim in order["claim"]], size=8)
     keys = [

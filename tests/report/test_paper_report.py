@@ -46,6 +46,7 @@ def test_the_verdicts_fit_a_phone(visit, paper):
         == page.locator(".output table:has(.badge)").first.locator(".badge").all_inner_texts()
     )
     assert badges.count() >= 16
+    assert page.locator("#part0 h2").first.inner_text() == "The verdicts at a glance"
     assert badges.evaluate_all("badges => badges.every(badge => badge.getBoundingClientRect().right <= 360)")
 
 

@@ -10,7 +10,7 @@ PAPER_TOKENS = {"COHA": 150_000_000, "COCA": 280_000_000}
 """The paper gives neither figure, so these are estimates from the corpora's published sizes.
 
 COHA has about 25M words in each decade from 1920 to 1979. Fiction, magazines and newspapers are three fifths
-of COCA, which had 450M words in 2012.
+of COCA, which had a little over 450M words in 2012.
 """
 MAX_EPOCHS = 20
 """Chosen for time: it keeps the default run to a few minutes."""
