@@ -54,18 +54,24 @@ def planted(corpus: lsc.Corpus, seed: int) -> Figures:
         plan = choose_senses(corpus, nouns, recipients, seed + 100 * number).set_index(
             "recipient", drop=False
         )
-        changes = lsc.detect_changes(add_senses(corpus, plan, seed)).set_index("word")
-        trials.append(changes.loc[plan.index].assign(truth=plan["period"], uses=uses))
+        altered = add_senses(corpus, plan, seed)
+        changes, share = lsc.detect_changes(altered).set_index("word"), 1 - corpus.counts / altered.counts
+        first = [share.at[word, period] for word, period in plan["period"].items()]
+        trials.append(changes.loc[plan.index].assign(truth=plan["period"], uses=uses, first_share=first))
     rows = pd.concat(trials)
     found, already = rows["changed"], ChangeTest(corpus).changes["changed"][rows.index].to_numpy()
     dated = found & (rows["change_period"] == rows["truth"]).fillna(False)
     covered = ((rows["change_from"] <= rows["truth"]) & (rows["truth"] <= rows["change_to"])).fillna(False)
+    thin = ~(rows["first_share"] >= 0.25)  # the donor was little used in the period from which it was planted
     return {
         "words": len(rows),
         "changed": found.mean(),
         "and in the right period": dated.mean(),
         "changed, under 300 uses": found[rows["uses"] < 300].mean(),
         "changed, over 1,000 uses": found[rows["uses"] > 1000].mean(),
+        "thin starts": thin.mean(),
+        "right period, of those changed with a thin start": dated[found & thin].mean(),
+        "right period, of the other changed": dated[found & ~thin].mean(),
         "intervals that cover": covered[found].mean(),
         "the same, without a change of their own": covered[found & ~already].mean(),
         "median years in an interval": (rows["change_to"] - rows["change_from"])[found].median(),

@@ -14,7 +14,6 @@ SHARES = (0.8, 0.2)
 """Of the false alarms, for each of the searches."""
 
 _TELLING = 0.01  # the chance below which the wider search may give the word its score and dates
-_DATES = ["start_from", "start_to", "gradual"]
 _TAIL = 0.05  # the share of the shuffles to which the tail is fitted
 
 
@@ -67,9 +66,6 @@ class Standard:
         chances = [_calibrated(_surprise(s, drift), null) / share for s, drift, null, share in parts]
         near, far = (s.assign(score=score) for s, score in zip(searches, self._scores(searches), strict=True))
         wider = np.isnan(chances[0]) | (chances[1] < np.minimum(chances[0], _TELLING))
-        # A step close to the boundary dates the change better than the boundary, which may be years off.
-        close = far["end_from"].isna() & (far["period"] == near["period"])
-        near.loc[close, _DATES] = far.loc[close, _DATES]
         near[wider] = far[wider]
         return near.assign(p_value=np.minimum(np.fmin(*chances), 1))
 

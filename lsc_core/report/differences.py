@@ -18,7 +18,6 @@ from lsc_core.report import findings
 from lsc_core.report.entries import Subject
 from lsc_core.report.page import Page, Section, render
 from lsc_core.uses import static
-from lsc_core.uses.index import REACH
 
 _FEW_VOICES = 5
 _DATED = 0.25  # of the groups, foretold by their dates
@@ -140,11 +139,8 @@ def methods(comparison: Comparison) -> str:
     return (
         f"The corpus {corpus.name} ({comparison.size()}; content hash {corpus.fingerprint[:12]}) was "
         f"divided by “{corpus.grouped_by}” into {listing(corpus.periods)}. Its vocabulary is the words with "
-        f"{corpus.min_count} or more uses. Context vectors were made from all groups together, by PPMI "
-        f"(window {static.WINDOW}) and SVD ({test.means.shape[1]} dimensions). Each use of a word was "
-        f"represented by the vectors of up to {REACH} words on either side, with separate vectors for the "
-        "left and the right, weighted by nearness and after Arora, Liang and "
-        f"Ma (2017), less the shift that similar words share in the same texts{levelled}. Uses were pooled "
+        f"{corpus.min_count} or more uses. {static.describe(test.means.shape[1])}, less the "
+        f"shift that similar words share in the same texts{levelled}. Uses were pooled "
         f"into {len(line)} blocks, and each word's blocks were regressed on their groups{waves}. Its score "
         "is a cosine-like distance between the groups, less noise that was clustered by whole "
         f"{line.plural} (Liang and Zeger 1986). The hypothesis tested is that its true score is at most a "

@@ -16,7 +16,6 @@ from lsc_core.notebook.record import versions
 from lsc_core.senses.change import LOST, NEW, SAME, SHIFT
 from lsc_core.senses.reader import SAMPLE
 from lsc_core.uses import static
-from lsc_core.uses.index import REACH
 
 SOFTWARE = (
     "The lsc_core developers. lsc_core: lexical semantic change with Temporal Referencing. "
@@ -206,11 +205,7 @@ def methods(analysis: Analysis) -> str:
     return (
         f"The corpus, {corpus.name} ({analysis.size()}; content hash {corpus.fingerprint[:12]}), was cut "
         f"into periods starting in {listing(corpus.periods)}. Its vocabulary is the words with "
-        f"{corpus.min_count} or more uses. Context vectors were made without dates, by PPMI (window "
-        f"{static.WINDOW}) and SVD ({test.means.shape[1]} dimensions; Levy, Goldberg and Dagan 2015). "
-        "Each use of a word was represented by the vectors of up to "
-        f"{REACH} words on either side, with separate vectors for the left and the right, weighted by "
-        "nearness and after Arora, Liang and Ma (2017), less the shift that "
+        f"{corpus.min_count} or more uses. {static.describe(test.means.shape[1])}, less the shift that "
         f"similar words share at that time{levelled}. Uses were pooled into {len(test.timeline)} blocks, by "
         f"{blocks}. A word's score is a cosine-like distance between its mean use before and after its "
         "best-supported change, leaving out pairs of uses from one block. The hypothesis tested is that its "

@@ -16,72 +16,87 @@ from lsc_core.reduction import svd
 from lsc_core.space import Space
 from lsc_core.uses.index import REACH, Uses
 
-WINDOW, DIM = 2, 96
-_SMOOTHING = 0.003  # a context with a share f of the tokens weighs a / (a + f)
+DIM = 96
+STEPS = ((1,), (2, 3, 4))
+"""The distances at which company is counted: next to a word, and beyond that."""
+_SMOOTHING = 0.01  # a context with a share f of the tokens weighs a / (a + f)
 _BATCH = 4_000_000  # tokens that are counted at a time
+_DISTANCES = np.r_[REACH:0:-1, 1 : REACH + 1]
+_ROLES = 2 * (_DISTANCES > 1) + (np.arange(2 * REACH) >= REACH)
 # Senses differ most in their nearest company, whereas an era's topics fill the whole window.
-_NEARNESS = (np.r_[REACH:0:-1, 1 : REACH + 1] ** -0.5).astype(np.float32)
+_NEARNESS = np.clip(2.2 / _DISTANCES, 0.4, 1).astype(np.float32)
 
 
-def context_space(corpus: Corpus, threads: int | None = None) -> Space:
+def context_vectors(corpus: Corpus, threads: int | None = None) -> np.ndarray:
     """PPMI reduced by SVD, without dates. Unlike SGNS it has no seed, so no verdict hangs on one.
 
-    A row has two halves, in the same dimensions: what follows the word, and what comes before it. Each thus
-    says what is likely to stand where a use does, if the word is on its left or on its right.
+    Each word has four vectors in the same dimensions: for the word that follows it, the word before it, the
+    next few after that, and the next few before. Each says what is likely to stand where a use does.
     """
-    pairs = Pairs(corpus, WINDOW)
 
     def compute() -> Arrays:
-        after = _followers(corpus)[pairs.word_of][:, pairs.word_of]
-        both = sparse.vstack([ppmi(after, shift=1), ppmi(after.T, shift=1)], format="csr")
-        rows = Space(pairs.words * 2, both, np.tile(pairs.uses, 2))
-        reduced = svd(rows, min(DIM, len(pairs.words) - 1), threads=threads)
-        return {"vectors": np.hstack(np.split(reduced.vectors, 2))}
+        counts = [_followers(corpus, steps) for steps in STEPS]
+        rows = sparse.vstack([ppmi(side, shift=1) for each in counts for side in (each, each.T)], "csr")
+        roles = 2 * len(STEPS)
+        space = Space(corpus.vocabulary * roles, rows, np.ones(rows.shape[0]))
+        reduced = svd(space, min(DIM, len(corpus.vocabulary) - 1), power=0, threads=threads)
+        return {"vectors": np.stack(np.split(reduced.vectors, roles))}
 
-    return Space(pairs.words, cached((pairs.fingerprint,), compute)["vectors"], pairs.uses)
+    return cached((Pairs(corpus, 1).fingerprint,), compute)["vectors"]
 
 
-def _followers(corpus: Corpus) -> sparse.csr_array:
-    """How often each word (rows) has each other among the next WINDOW tokens of its sentence."""
+def _followers(corpus: Corpus, steps: tuple[int, ...]) -> sparse.csr_array:
+    """How often each word (rows) has each other that many `steps` later in its sentence."""
     words, lengths = len(corpus.vocabulary), np.diff(corpus.sentences)
-    counts = sparse.csr_array((words, words), dtype=np.int64)
+    counts, kind = sparse.csr_array((words, words), dtype=np.int64), np.min_scalar_type(words**2)
     for a, b in pairwise(cuts(lengths, _BATCH)):
         tokens = corpus.tokens[corpus.sentences[a] : corpus.sentences[b]]
         sentences = np.repeat(np.arange(b - a, dtype=np.int32), lengths[a:b])
-        for step in range(1, WINDOW + 1):
-            first, second = tokens[:-step], tokens[step:]
-            kept = (sentences[:-step] == sentences[step:]) & (first != DROPPED) & (second != DROPPED)
-            # NumPy sorts the cells several times faster than SciPy would.
-            cells, times = np.unique((first.astype(np.int64) * words + second)[kept], return_counts=True)
-            counts += sparse.csr_array((times, np.divmod(cells, words)), counts.shape)
+        known, numbers, found = tokens != DROPPED, tokens.astype(kind), []
+        for step in steps:
+            kept = (sentences[:-step] == sentences[step:]) & known[:-step] & known[step:]
+            found.append((numbers[:-step] * words + numbers[step:])[kept])
+        # NumPy sorts the cells several times faster than SciPy would.
+        cells, times = np.unique(np.concatenate(found), return_counts=True)
+        counts += sparse.csr_array((times, np.divmod(cells, words)), counts.shape)
     return counts
 
 
-class StaticEncoder:
-    """Takes the corpus's `context_space`."""
+def describe(dim: int) -> str:
+    """The method, as the start of a report's sentences."""
+    return (
+        f"Context vectors were made from the whole corpus, by PPMI (window {STEPS[-1][-1]}) and SVD ({dim} "
+        "dimensions; Levy, Goldberg and Dagan 2015). Each use of a word was represented by the vectors of up "
+        f"to {REACH} words on either side, with separate vectors for the left, the right and adjacent words, "
+        "weighted by nearness and after Arora, Liang and Ma (2017)"
+    )
 
-    def __init__(self, corpus: Corpus, space: Space) -> None:
-        shares = space.uses / space.uses.sum()
-        weights, vectors = _SMOOTHING / (_SMOOTHING + shares), np.stack(np.hsplit(space.vectors, 2))
+
+class StaticEncoder:
+    """Makes the corpus's `context_vectors`, or takes them from the cache."""
+
+    def __init__(self, corpus: Corpus, threads: int | None = None) -> None:
+        vectors, uses = context_vectors(corpus, threads), corpus.counts.to_numpy().sum(axis=1)
+        shares = uses / uses.sum()
+        weights = _SMOOTHING / (_SMOOTHING + shares)
         # Halfway to unit length: a short vector is mostly that of a word which says little of its company.
-        vectors /= np.sqrt(np.maximum(np.linalg.norm(vectors, axis=2, keepdims=True), 1e-12))
+        vectors = vectors / np.sqrt(np.maximum(np.linalg.norm(vectors, axis=2, keepdims=True), 1e-12))
         centred = vectors - np.average(vectors, axis=1, weights=shares * weights, keepdims=True)
-        self._contexts = np.zeros((2, len(corpus.vocabulary), vectors.shape[2]), np.float32)
-        self._contexts[:, [corpus.index[word] for word in space.words]] = centred * weights[:, None]
+        self._contexts = (centred * weights[:, None]).astype(np.float32, order="C")
 
     def encode(self, uses: Uses) -> np.ndarray:
         """For each use, the weighted sum of its contexts' vectors, at unit length; zero if it has none."""
-        return _use_vectors(uses.windows, self._contexts, _NEARNESS)
+        return _use_vectors(uses.windows, self._contexts)
 
 
 @compiled(fastmath={"reassoc", "contract"})
-def _use_vectors(windows: np.ndarray, contexts: np.ndarray, nearness: np.ndarray) -> np.ndarray:
+def _use_vectors(windows: np.ndarray, contexts: np.ndarray) -> np.ndarray:
     width = contexts.shape[2]
     vectors = np.zeros((len(windows), width), np.float32)
     for i in range(len(windows)):
         for place in range(2 * REACH):
             if windows[i, place] >= 0:
-                context, weight = contexts[place // REACH, windows[i, place]], nearness[place]
+                context, weight = contexts[_ROLES[place], windows[i, place]], _NEARNESS[place]
                 for j in range(width):
                     vectors[i, j] += weight * context[j]
         square = np.float32(1e-30)

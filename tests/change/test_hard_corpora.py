@@ -121,4 +121,4 @@ def test_the_list_holds_still_and_is_led_by_sure_words(sotu):
     assert "sixth" not in set(first["word"].head(50))
     assert first["flag"].head(30).str.startswith("phrase").any()
     assert "within" not in set(first["word"])
-    assert first.set_index("word").loc[["over", "being"], "flag"].str.contains("style").all()
+    assert first.set_index("word").loc[["so", "now", "having"], "flag"].str.contains("style").all()

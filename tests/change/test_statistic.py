@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from lsc_core.change import verdict
-from lsc_core.change.measuring import contrast, noise
+from lsc_core.change.measuring import contrast, dating, noise
 from lsc_core.experiments.bench.simulated import YEARS, verdicts
 
 
@@ -86,3 +86,26 @@ def test_a_slow_drift_and_a_spell_are_told_from_a_step():
     spells = verdicts(1.5 * ((YEARS >= 1974) & (YEARS < 1986)), 0.2, least=8, words=500)[:100]
     right = (spells["start"] == 14) & (spells["end"] == 26)
     assert (spells["changed"] & right).mean() > 0.8
+
+
+def test_a_sense_that_starts_thinly_is_dated_from_its_start():
+    rows = verdicts(0.8 * (YEARS >= 1980) + 1.2 * (YEARS >= 1990), 0.2, least=8, words=500)[:100]
+    assert (YEARS[rows["start"].astype(int)] == 1990).mean() > 0.7
+    assert (YEARS[rows["start_from"].astype(int)] < 1980).mean() > 0.8
+
+
+def test_the_chances_of_onsets_agree_with_least_squares():
+    rng, n = np.random.default_rng(0), 30
+    w, slots = rng.uniform(1, 9, n), np.arange(n) // 2
+    y = (np.arange(n) >= 12) + rng.normal(size=n) / np.sqrt(w)
+    passed, left = np.cumsum(w) - w, {}
+    for (kind, (first, span, _)), cut in product(enumerate(dating.RISES), range(1, n)):
+        rise = np.interp(passed, [passed[cut], passed[cut] + span * w[cut:].sum()], [first, 1], left=0)
+        slope, level = np.polyfit(rise, y, 1, w=np.sqrt(w))
+        left[kind, cut] = w * (y - (level + slope * rise if slope > 0 else np.average(y, weights=w))) ** 2
+    scatter, expected = min(map(np.sum, left.values())) / (n - 3), np.zeros((3, n))
+    for (kind, cut), squares in left.items():
+        sides = (np.r_[side, [scatter] * 10] for side in np.split(squares, [cut]))
+        likelihood = np.prod([side.mean() ** (-len(side) / 2) for side in sides])
+        expected[kind, cut] = dating.RISES[kind, 2] * likelihood**0.25 * (cut % 2 == 0)
+    assert dating.onsets(y, w, slots, 3 / dating._CAUTION) == pytest.approx(expected / expected.max())

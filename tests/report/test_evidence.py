@@ -11,7 +11,7 @@ from lsc_core.uses.index import Index
 from lsc_core.uses.nearest import neighbours
 from lsc_core.uses.quotes import LONGEST, Quoter, citations
 from lsc_core.uses.sides import Sides
-from lsc_core.uses.static import StaticEncoder, context_space
+from lsc_core.uses.static import StaticEncoder
 
 
 def test_sentences_are_whole_and_as_written():
@@ -67,7 +67,7 @@ def test_each_citation_names_one_document(tmp_path, sotu):
 @pytest.fixture(scope="module")
 def topics():
     corpus = corpus_of(*topic_documents())
-    return corpus, Index(corpus), StaticEncoder(corpus, context_space(corpus))
+    return corpus, Index(corpus), StaticEncoder(corpus)
 
 
 def test_contexts_are_counted_by_documents(topics):

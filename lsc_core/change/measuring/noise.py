@@ -36,11 +36,10 @@ def precisions(products: np.ndarray, weights: np.ndarray, at: np.ndarray) -> np.
 @compiled(error_model="numpy", fastmath={"reassoc", "contract"})
 def residuals(
     x: np.ndarray, w: np.ndarray, start: int, end: int, score: float
-) -> tuple[float, float, float, float, float]:
+) -> tuple[float, float, float, float]:
     """The noise Σ of a block of unit weight about its side's mean. Overwrites `x`.
 
-    Returns the traces of Σ, Σ² and Σ³; the variance along the change, in which noise that runs on from block
-    to block counts for more; and the variance that the noise gives the score's numerator, to first order.
+    Returns the traces of Σ, Σ² and Σ³, and the variance that it gives the score's numerator, to first order.
     """
     n, width = x.shape
     sides, totals, means = np.zeros(n, np.int64), np.zeros(2), np.zeros((2, width))
@@ -51,21 +50,17 @@ def residuals(
         share = w[i] / totals[sides[i]]
         for j in range(width):
             means[sides[i], j] += share * x[i, j]
-    scale = along = spread = length = run = runs = 0.0
+    scale = spread = 0.0
     for i in range(n):
-        on_a = on_b = length = 0.0
+        on_a = on_b = 0.0
         root = np.sqrt(w[i])
         for j in range(width):
             rest = root * (x[i, j] - means[sides[i], j])
             x[i, j] = rest
-            scale, length = scale + rest * rest / (n - 2), length + (means[0, j] - means[1, j]) ** 2
+            scale += rest * rest / (n - 2)
             on_a, on_b = on_a + rest * means[0, j], on_b + rest * means[1, j]
-        along += (on_a - on_b) ** 2 / (n - 2)
-        run += root * (on_a - on_b)
-        runs += 6 * run**2 * w[i] / (totals[0] ** 2 + totals[1] ** 2)
-        spread += (on_a - on_b - score * on_a) ** 2 / totals[0] + (on_b - on_a - score * on_b) ** 2 / totals[
-            1
-        ]
+        spread += (on_a - on_b - score * on_a) ** 2 / totals[0]
+        spread += (on_b - on_a - score * on_b) ** 2 / totals[1]
     products, square, pairs = np.dot(x, x.T), 0.0, 0.0
     for i in range(n):
         products[i, i] = 0
@@ -80,11 +75,4 @@ def residuals(
         for j in range(i):
             cube += twice[i, j] * products[i, j] / (pairs * max(n - 4, 1))
     scale = max(scale, 1e-6)
-    least = scale / width
-    return (
-        scale,
-        max(square / pairs, scale * least),
-        cube,
-        max(max(along, runs) / (length + 1e-30), least),
-        4 * spread / (n - 2),
-    )
+    return scale, max(square / pairs, scale**2 / width), cube, 4 * spread / (n - 2)

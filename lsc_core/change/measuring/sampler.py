@@ -14,7 +14,7 @@ from lsc_core.uses.index import Index, Uses
 
 MOST_USES = 3000
 """A word is followed in about this many uses at most, shared among the slots. More would only add time."""
-_ALIKE = 0.05  # the correlation between two uses in one text
+_ALIKE = 0.2  # the correlation between two uses in one text
 
 
 class Sample(NamedTuple):

@@ -21,7 +21,7 @@ from lsc_core.change.measuring.timeline import Timeline
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.terms import Found
 from lsc_core.uses.index import Index
-from lsc_core.uses.static import StaticEncoder, context_space
+from lsc_core.uses.static import StaticEncoder
 
 Result = TypeVar("Result")
 
@@ -53,8 +53,7 @@ class Survey:
     @cached_property
     def sampler(self) -> Sampler:
         """Turns uses into what is tested."""
-        encoder = StaticEncoder(self.corpus, context_space(self.corpus, self.threads))
-        return Sampler(self.index, self.timeline, encoder, self.stratify)
+        return Sampler(self.index, self.timeline, StaticEncoder(self.corpus, self.threads), self.stratify)
 
     def inside(self, places: np.ndarray, start: float, end: float) -> np.ndarray:
         """Whether each of these places is in the blocks from `start` up to `end`."""

@@ -47,13 +47,11 @@ class Timeline:
             self.blocks = np.unique(np.column_stack([middles, voices]), axis=0, return_inverse=True)[
                 1
             ].ravel()
-        times = calendar.times(dates) if self.dated else periods
-        texts = {"slot": slots, "period": periods, "voice": voices, "time": times, "date": dates}
+        texts = {"slot": slots, "period": periods, "voice": voices, "date": dates}
         by_block = pd.DataFrame(texts).groupby(self.blocks)
         self.slots, self.periods, self.voices = (
             by_block[name].median().to_numpy(np.int64) for name in ("slot", "period", "voice")
         )
-        self.times = by_block["time"].mean().to_numpy(float)
         self.tokens = np.bincount(self.blocks, np.diff(self.bounds))
         self.first, self.last = (self._labels(corpus, by_block["date"].agg(end)) for end in ("min", "max"))
         """Each block's first and last date, as users see them."""
