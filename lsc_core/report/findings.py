@@ -164,7 +164,7 @@ def in_words(analysis: Analysis, row: Mapping[Any, Any]) -> str:
     """A row of `changes`, as a sentence."""
     when = _between(row["change_from"], row["change_to"])
     text = {
-        "changed": f"Changed {'gradually ' * (row['shape'] == 'gradual')}{when}",
+        "changed": f"{'Began to change gradually' if row['shape'] == 'gradual' else 'Changed'} {when}",
         "not changed": f"Not called changed. Its likeliest turn is {when}",
         "new word": f"A new word: it came into use {when}",
         "lost word": f"A lost word: it went out of use {when}",
