@@ -42,7 +42,7 @@ def test_the_papers_class_accuracies_give_its_table_2():
         *((size, "COHA", 1) for size in (120, 147, 475)),  # 1920 to 1979, however it is counted; all of it
         *((size, "COCA", 1) for size in (250, 340, 1000)),
         *((33, like, epochs) for like, epochs in [("COHA", 5), ("COCA", 8)]),
-        (2, "COHA", 20),
+        (2, "COHA", 10),
     ],
 )
 def test_epochs_follow_from_sizes(millions, like, epochs):
@@ -53,8 +53,8 @@ def test_a_study_chooses_its_epochs_unless_told(sotu, monkeypatch):
     monkeypatch.setitem(lsc.paper.PAPER_TOKENS, "COHA", 3 * len(sotu.tokens))
     study = lsc.Study(sotu, dim=8)
     assert study.models[1] == lsc.TemporalReferencing(lsc.SGNS(8, epochs=3))
-    assert study.injection_models[0] == lsc.Aligned(lsc.SGNS(8, epochs=20))
-    assert study.save_record("any")["chosen"] == {"epochs": 3, "injection_epochs": 20}
+    assert study.injection_models[0] == lsc.Aligned(lsc.SGNS(8, epochs=10))
+    assert study.save_record("any")["chosen"] == {"epochs": 3, "injection_epochs": 10}
     assert lsc.Study(sotu, epochs=2).chosen == {"epochs": 2, "injection_epochs": 2}
     with pytest.raises(lsc.LscError, match="epochs must be"):
         lsc.Study(sotu, epochs=0)

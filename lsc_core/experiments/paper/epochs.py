@@ -12,8 +12,8 @@ PAPER_TOKENS = {"COHA": 150_000_000, "COCA": 280_000_000}
 COHA has about 25M words in each decade from 1920 to 1979. Fiction, magazines and newspapers are three fifths
 of COCA, which had a little over 450M words in 2012.
 """
-MAX_EPOCHS = 20
-"""Chosen for time: it keeps the default run to a few minutes."""
+MAX_EPOCHS = 10
+"""Chosen for time: it keeps the default run to about three minutes."""
 
 
 def equal_epochs(corpus: Corpus, like: str = "COHA") -> int:
