@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 import nbformat
 
+import lsc_core as lsc
 from lsc_core._support.errors import LscError
 from lsc_core._support.files import replacing
 from lsc_core.runner.kernels import run, tidy
@@ -18,7 +19,7 @@ PM = {"corpus": "pm"}
 SETTINGS = {
     "leaderboard": PM | {"gold": "latin"},
     "semeval": {},
-    "small_corpora": PM,
+    "small_corpora": PM | {"sizes": "250000,1000000,4000000,16000000"},
     "ablations": PM,
     **dict.fromkeys(["1_corpus", "2_noise", "3_injection", "4_known_words"], PM),
     "5_summary": PM | {"seeds": 3},
@@ -46,6 +47,11 @@ def refresh(path):
         nbformat.write(notebook, scratch)
 
 
+def picture():
+    """The README's figure, which no notebook makes."""
+    (FIGURES / "senses.png").write_bytes(lsc.plots.senses(lsc.Analysis("pm").senses("tape")).render("png"))
+
+
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def main(paths):
@@ -53,6 +59,8 @@ def main(paths):
     for path in paths or sorted([*NOTEBOOKS.glob("[!.]*/*.ipynb"), *NOTEBOOKS.glob("*/solutions/*.ipynb")]):
         click.echo(f"{path.parent.name}/{path.name}")
         refresh(path)
+    if not paths:
+        picture()
 
 
 if __name__ == "__main__":
