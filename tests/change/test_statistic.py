@@ -109,3 +109,9 @@ def test_the_chances_of_onsets_agree_with_least_squares():
         likelihood = np.prod([side.mean() ** (-len(side) / 2) for side in sides])
         expected[kind, cut] = dating.RISES[kind, 2] * likelihood**0.25 * (cut % 2 == 0)
     assert dating.onsets(y, w, slots, 3 / dating._CAUTION) == pytest.approx(expected / expected.max())
+
+
+@pytest.mark.parametrize(("onset", "expected"), [(1, 1), (3, 3), (4, 3)])
+def test_a_change_before_a_gap_is_not_dated_after_it(onset, expected):
+    chances = np.exp(-9.0 * abs(np.arange(6) - onset))[None]
+    assert dating.period(chances, np.array([0, 0, 0, 3, 3, 3]), dating.interval(chances)[1]) == expected

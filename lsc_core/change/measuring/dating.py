@@ -108,10 +108,11 @@ def interval(chances: np.ndarray) -> tuple[int, int]:
 
 
 @compiled()
-def period(chances: np.ndarray, periods: np.ndarray, split: int) -> int:
-    """The period whose start is the likeliest onset; failing any, that of the block `split`."""
-    best, found = 0.0, max(periods[split], 1)
+def period(chances: np.ndarray, periods: np.ndarray, last: int) -> int:
+    """The period whose start is the likeliest onset. `last` is the end of the `interval`."""
+    best, found = 0.0, max(periods[last], 1)
     for cut in range(1, chances.shape[1]):
         if periods[cut - 1] < periods[cut] and chances[:, cut].sum() > best:
-            best, found = chances[:, cut].sum(), periods[cut]
+            # A change that is over before some periods without the word does not wait for its return.
+            best, found = chances[:, cut].sum(), periods[cut - 1] + 1 if cut > last else periods[cut]
     return found

@@ -112,7 +112,7 @@ def _date(
     chances = dating.onsets(y[:end], w[:end], slots[:end], restless)
     first, last = dating.interval(chances)
     gradual = end == n and chances[-1].sum() > max(chances[0].sum(), chances[1].sum())
-    row[2], row[3], row[4], row[7] = dating.period(chances, periods, start), at[first - 1], at[last], gradual
+    row[2], row[3], row[4], row[7] = dating.period(chances, periods, last), at[first - 1], at[last], gradual
     if end < n:  # the return is an onset, if time runs backwards
         back = np.arange(n - 1, start - 1, -1)
         first, last = dating.interval(dating.onsets(y[back], w[back], slots[back], restless))
