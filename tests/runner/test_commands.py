@@ -82,7 +82,7 @@ def test_reproduce_a_csv_in_another_language_with_two_periods(tmp_path):
     assert run("reproduce", source, "--out", tmp_path / "out", "--periods", "1950,1970", "--dim", 32)[0] == 0
     table2, claims = check_results(tmp_path / "out")
     assert table2["related"].isna().all()
-    assert set(claims["epochs"]) == {20}
+    assert set(claims["epochs"]) == {10}
     same = (claims["ours"] == claims["as_written_ours"]).set_axis(claims["claim"])
     assert same.filter(regex=r"\((PPMI|SGNS)\)").tolist() == [False, True]  # epochs do not touch PPMI
     assert (tmp_path / "out/figures/training.png").exists()
