@@ -29,7 +29,7 @@ def products(threads: int | None) -> Iterator[Callable[[np.ndarray | sparse.spar
         def times(matrix: np.ndarray | sparse.sparray) -> Product:
             rows = sparse.csr_array(matrix)
             ends = cuts(np.diff(rows.indptr) + 1, max((rows.nnz + rows.shape[0]) // threads + 1, _BAND))
-            first, *bands = [rows[a:b] for a, b in pairwise(ends)] if len(ends) > 2 else [rows]
+            first, *bands = [_band(rows, a, b) for a, b in pairwise(ends)]
 
             def product(x: np.ndarray) -> np.ndarray:
                 others = [pool.submit(band.dot, x) for band in bands]
@@ -38,3 +38,11 @@ def products(threads: int | None) -> Iterator[Callable[[np.ndarray | sparse.spar
             return product
 
         yield times
+
+
+def _band(rows: sparse.csr_array, start: int, end: int) -> sparse.csr_array:
+    """`rows[start:end]`, with indices as narrow as they can be, since a product mostly waits for memory."""
+    a, b = rows.indptr[[start, end]]
+    kind = np.int32 if max(b - a, *rows.shape) < 2**31 else np.int64
+    indices = rows.indices[a:b].astype(kind), (rows.indptr[start : end + 1] - a).astype(kind)
+    return sparse.csr_array((rows.data[a:b], *indices), (end - start, rows.shape[1]))

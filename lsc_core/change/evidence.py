@@ -88,7 +88,8 @@ def neighbours(test: ChangeTest, word: str, n: int = 8) -> pd.DataFrame:
     check_whole("n", n)
     corpus, words = test.corpus, [test.find(word).term]
     table, means = profiles(test, words)
-    (found,) = nearest.neighbours(corpus, words, means, test.means, n, np.arange(len(corpus.periods)))
+    periods = np.arange(len(corpus.periods))
+    (found,) = nearest.neighbours(corpus, words, means, test.means, n, periods, test.threads)
     rows = [
         ", ".join(corpus.vocabulary[i] for i in row if i >= 0) if uses >= MIN_USES else "(too few uses)"
         for row, uses in zip(found, table["uses"], strict=True)

@@ -98,13 +98,15 @@ class Entries:
         }
         return [note for note, holds in notes.items() if holds]
 
-    def tested(self) -> Iterator[Entry]:
+    def tested(self, threads: int | None = None) -> Iterator[Entry]:
         """An entry for each of `words`."""
         subject, words = self.subject, self.words["word"].tolist()
         terms, verdicts = list(map(subject.index.find, words)), self.words["verdict"].tolist()
         uses = np.diff([term.places.searchsorted(self._bounds.astype(term.places.dtype)) for term in terms])
         means, distances = subject.profiles(words)
-        near = neighbours(self.corpus, words, means, subject.means, NEIGHBOURS, self.neighbour_periods)
+        near = neighbours(
+            self.corpus, words, means, subject.means, NEIGHBOURS, self.neighbour_periods, threads
+        )
         near[uses[:, self.neighbour_periods] < MIN_USES] = -1
         found = self.words["found"].tolist()
         sides = Sides(subject.index, subject.encoder, subject.unit, subject.texts)

@@ -56,11 +56,11 @@ def render(page: Page) -> str:
     """The HTML. Whatever comes from the corpus is escaped, or is data that the scripts set as text."""
     subject, corpus = page.subject, page.subject.index.corpus
     asked = list(dict.fromkeys(subject.index.find(word).term for word in page.run.words))
-    entries = Entries(subject, asked)
+    entries, threads = Entries(subject, asked), thread_count(page.run.settings.threads)
     sections, gists = [*page.sections, *_reading(corpus)], []
 
     def every() -> Iterator[Entry]:
-        for entry in entries.tested():
+        for entry in entries.tested(threads):
             gists.append(
                 [[side["name"], side["contexts"][:2]] for side in entry["sides"] if side["contexts"]]
             )
@@ -69,7 +69,7 @@ def render(page: Page) -> str:
 
     stream = every()
     texts = map(_json, iter(lambda: list(islice(stream, SHARD)), []))
-    with ThreadPoolExecutor(threads := thread_count(page.run.settings.threads)) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         shards = list(pool.map(_packed, texts) if threads > 1 else map(_packed, texts))
     words = entries.words.drop(columns="verdict").assign(gist=gists)
     # Rounded here, once, so that the table and the verdict cannot disagree.

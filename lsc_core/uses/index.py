@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from lsc_core._support.compiled import compiled
+from lsc_core._support.compiled import compiled, prefetch
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.terms import Found, find
 from lsc_core.uses.lines import Line, lines
@@ -15,6 +15,7 @@ OUTSIDE = -2
 """Stands for a place beyond the sentence."""
 MAX_DOCUMENTS = 300
 """`Index.uses` follows a word in at most this many documents of each period."""
+_AHEAD = 16  # uses; they lie far apart, and memory is slow
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +95,10 @@ class Index:
 def _windows(tokens: np.ndarray, starts: np.ndarray, places: np.ndarray, length: int) -> np.ndarray:
     windows = np.empty((len(places), 2 * REACH), np.int32)
     for i in range(len(places)):
+        coming = places[min(i + _AHEAD, len(places) - 1)]
+        prefetch(tokens, coming - REACH)
+        prefetch(tokens, coming + REACH)
+        prefetch(starts, coming >> 3)
         first, after = places[i], places[i] + length
         left = right = False  # whether the sentence has ended
         # Without branches, so that the reads from far places overlap.

@@ -1,11 +1,13 @@
 """The words whose company is most like a word's in each period, with no training."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lsc_core._support.compiled import compiled
+from lsc_core._support.threads import thread_count
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.fit import MIN_USES
 
@@ -13,7 +15,13 @@ _ROWS = 64  # at a time, so that their likenesses stay in the processor's cache
 
 
 def neighbours(
-    corpus: Corpus, words: Sequence[str], uses: np.ndarray, means: np.ndarray, n: int, periods: np.ndarray
+    corpus: Corpus,
+    words: Sequence[str],
+    uses: np.ndarray,
+    means: np.ndarray,
+    n: int,
+    periods: np.ndarray,
+    threads: int | None = None,
 ) -> np.ndarray:
     """For each word and each of these periods, the `n` nearest words' numbers; -1 where they run out.
 
@@ -23,13 +31,17 @@ def neighbours(
     directions = means / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-9)
     own = np.array([corpus.index.get(word, -1) for word in words])
     found = np.full((len(periods), len(words), n), -1)
-    with threadpool_limits(1, "blas"):
-        for period, best in zip(periods, found, strict=True):
-            rows = np.flatnonzero(corpus.counts.iloc[:, period] >= MIN_USES)
-            columns = directions[rows].T.copy()
-            for i in range(0, len(words), _ROWS):
-                part = slice(i, i + _ROWS)
-                _best(uses[part, period].astype(columns.dtype) @ columns, rows, own[part], best[part])
+    counts = corpus.counts.to_numpy()
+
+    def search(period: int, best: np.ndarray) -> None:
+        rows = np.flatnonzero(counts[:, period] >= MIN_USES)
+        columns = directions[rows].T.copy()
+        for i in range(0, len(words), _ROWS):
+            part = slice(i, i + _ROWS)
+            _best(uses[part, period].astype(columns.dtype) @ columns, rows, own[part], best[part])
+
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(thread_count(threads)) as pool:
+        list(pool.map(search, periods, found))
     return found.transpose(1, 0, 2)
 
 

@@ -1,5 +1,7 @@
 """An encoder that needs only the corpus: a use is the sum of the words around it."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +11,7 @@ from lsc_core._support.cache import cached
 from lsc_core._support.compiled import compiled
 from lsc_core._support.ragged import cuts
 from lsc_core._support.saving import Arrays
+from lsc_core._support.threads import thread_count
 from lsc_core.corpus.corpus import DROPPED, Corpus
 from lsc_core.extraction import Pairs
 from lsc_core.measures import ppmi
@@ -35,8 +38,10 @@ def context_vectors(corpus: Corpus, threads: int | None = None) -> np.ndarray:
     """
 
     def compute() -> Arrays:
-        counts = [_followers(corpus, steps) for steps in STEPS]
-        rows = sparse.vstack([ppmi(side, shift=1) for each in counts for side in (each, each.T)], "csr")
+        with ThreadPoolExecutor(thread_count(threads)) as pool:
+            counts = list(pool.map(partial(_followers, corpus), STEPS))
+            sides = [side for each in counts for side in (each, each.T)]
+            rows = sparse.vstack(list(pool.map(partial(ppmi, shift=1), sides)), "csr")
         roles = 2 * len(STEPS)
         space = Space(corpus.vocabulary * roles, rows, np.ones(rows.shape[0]))
         reduced = svd(space, min(DIM, len(corpus.vocabulary) - 1), power=0, threads=threads)
