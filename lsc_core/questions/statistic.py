@@ -72,8 +72,10 @@ def measure(pools: Pools, line: Blocks, groups: np.ndarray) -> np.ndarray:
 
     loads = contrasts**2 @ speaker
     strength = distance / noise / np.sqrt(1 + (loads**2).sum(axis=2) / expected / variances)
-    best = np.where(counted, strength, -np.inf).argmax(axis=1) if number > 2 else np.ones(len(y), int)
     looks = np.where(counted.sum(axis=1) > 2, counted.sum(axis=1), 1)
+    # Two groups are equally far from each other, and rounding must not choose. The smaller is the exception.
+    strength = np.where(looks[:, None] > 1, strength, -(pools.uses @ member))
+    best = np.where(counted, strength, -np.inf).argmax(axis=1)
     rows = np.full((len(y), 2, len(MEASURES)), np.nan)
     for search, parts in enumerate([np.where(counted, (1 - shares) / variances, 0), np.eye(number)[best]]):
         parts = parts / parts.sum(axis=1, keepdims=True)

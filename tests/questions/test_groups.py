@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from groups import alarms, dealt
-from toys import parties, text
+from toys import TOPICS, parties, text
 
 import lsc_core as lsc
 from lsc_core._support.cache import bypassed
@@ -48,6 +48,18 @@ def test_of_several_groups_the_odd_one_is_named():
     table = lsc.compare(parties("abcd", authors=6), "party")
     assert differing(table) == {"marker"}
     assert table["group"][0] == "d"
+
+
+@pytest.mark.parametrize("order", ["a,b,c", "c,b,a"])
+def test_where_only_two_groups_have_a_word_the_one_with_fewer_uses_is_named(order):
+    frame = parties("abc", authors=8)
+    frame = frame[(frame["party"] != "b") | (frame.index % 4 == 0)]  # b writes a quarter as much as a
+    shared = TOPICS[5] + TOPICS[6]
+    absent = frame["text"].str.replace(rf"\b({'|'.join(shared)})\b", "other", regex=True)
+    frame = frame.assign(text=frame["text"].where(frame["party"] != "c", absent))
+    table = lsc.Comparison(frame, by="party", groups=order).test.table(shared).dropna(subset="score")
+    assert len(table) > 20
+    assert set(table["group"]) == {"b"}
 
 
 def test_authors_may_be_in_both_groups():
