@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+GENSIM := .venv/.gensim
 
 .PHONY: reproduce test lint lab notebooks benchmark
 
 reproduce: $(READY)
 	$(BIN)/lsc reproduce --out results
 
-test: lint
+test: lint $(GENSIM)
 	$(BIN)/pytest
 
 lint: $(READY)
@@ -20,14 +21,18 @@ lab: $(READY)
 	$(BIN)/lsc lab .
 
 # Refresh the notebooks' saved outputs and figures/.
-notebooks: $(READY)
+notebooks: $(READY) $(GENSIM)
 	$(BIN)/python notebooks/refresh.py
 
-benchmark: $(READY)
+benchmark: $(READY) $(GENSIM)
 	$(BIN)/python benchmarks/speed.py
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+$(GENSIM): .ci/install_gensim.py | $(READY)
+	$(BIN)/python .ci/install_gensim.py
 	touch $@

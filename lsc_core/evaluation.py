@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.metadata import distribution
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from scipy import sparse, stats
 
 from lsc_core._support.download import discard, fetch
 from lsc_core._support.errors import LscError
+from lsc_core._support.files import SHIPPED
 from lsc_core.contexts import document_counts, sentences_of
 from lsc_core.corpus.corpus import Corpus
 from lsc_core.measures import Matrix, cosine, unit_rows
@@ -26,11 +26,10 @@ _MIN_PAIRS = 4  # a correlation of fewer has no interval
 
 
 def judgments(name: str) -> pd.DataFrame:
-    """One of the lists in `JUDGMENTS`, which gensim ships: words `a` and `b`, and people's mean `score`."""
+    """One of the lists in `JUDGMENTS`: words `a` and `b`, and people's mean `score`."""
     if name not in JUDGMENTS:
         raise LscError(f"The lists of judgments are {' and '.join(JUDGMENTS)}, not {name!r}.")
-    # Found without importing gensim, which takes a second.
-    path = str(distribution("gensim").locate_file(f"gensim/test/test_data/{JUDGMENTS[name]}"))
+    path = SHIPPED / "data" / JUDGMENTS[name]
     pairs = pd.read_csv(path, sep="\t", comment="#", names=["a", "b", "score"], keep_default_na=False)
     return pairs.assign(a=pairs["a"].str.lower(), b=pairs["b"].str.lower())
 

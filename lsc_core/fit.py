@@ -93,7 +93,7 @@ class Fit(ABC):
         saving.save(path, "Fit", arrays | join_spaces(self._spaces))
 
     @staticmethod
-    def load(path: str | Path) -> "Fit":
+    def load(path: str | Path) -> Fit:
         """Read what `save` wrote. Its `corpus` has the words, periods and counts, but no documents."""
         return saving.load(path, "Fit", _restore)
 

@@ -3,14 +3,12 @@
 A distance or similarity compares each row of `a` with the same row of `b`.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from scipy import sparse
 
 from lsc_core._support.errors import LscError
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
+type Matrix = np.ndarray | sparse.csr_array
 
 
 def observed(counts: Matrix) -> sparse.csr_array:

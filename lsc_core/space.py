@@ -76,8 +76,11 @@ class Space:
         return pd.Series(cosines[best], pd.Index([self.words[i] for i in rows[best]], name="word"), name=word)
 
     def to_gensim(self) -> "KeyedVectors":
-        """The same vectors as gensim's `KeyedVectors`."""
-        from gensim.models import KeyedVectors
+        """The same vectors as gensim's `KeyedVectors`. gensim is installed separately."""
+        try:
+            from gensim.models import KeyedVectors
+        except ModuleNotFoundError as error:
+            raise LscError("This needs gensim; docs/install.md says how to add it.") from error
 
         keyed = KeyedVectors(self.vectors.shape[1])
         keyed.add_vectors(list(self.words), self._dense())
@@ -86,7 +89,7 @@ class Space:
         return keyed
 
     def save_word2vec(self, path: str | Path) -> None:
-        """Write word2vec's binary format. gensim can too, but takes a second to import.
+        """Write word2vec's binary format.
 
         A space ends a key in that format, so *human rights* is written as `human_rights`.
         """

@@ -65,7 +65,7 @@ def test_training_goes_on_from_where_it_is_told_to(corpus):
     # Against frozen contexts, words that start afresh come to lie where they did.
     fresh, frozen = SGNS.weights(pairs, 1, (0 * words, contexts), frozen=True)
     assert np.array_equal(frozen, contexts)
-    assert np.mean(list(map(cosine, fresh, words))) < 0.05 < np.abs(fresh - words).max()
+    assert np.mean(list(map(cosine, fresh, words, strict=True))) < 0.05 < np.abs(fresh - words).max()
 
 
 @pytest.mark.parametrize("model", [catalogue.Incremental(SGNS), catalogue.Dynamic(10)], ids=lambda m: m.name)

@@ -1,7 +1,10 @@
 """The wheel, the copy of the notebooks, and which kernel runs them."""
 
+import importlib
+import inspect
 import json
 import os
+import pkgutil
 import re
 import socket
 import subprocess
@@ -12,12 +15,15 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import nbformat
+import numpy as np
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 from helpers import run
 
+import lsc_core as lsc
 from lsc_core._support.errors import NotebookFailed
 from lsc_core._support.files import SHIPPED
+from lsc_core.notebook.record import versions
 from lsc_core.runner import cli, kernels
 from lsc_core.runner.lab import WIDGET, copy_meant, copy_notebooks
 
@@ -182,3 +188,29 @@ def test_jupyterlab_serves_the_copy_with_our_kernel(decoy, tmp_path):
     saved = nbformat.read(tmp_path / "lsc-notebooks" / "mine.ipynb", 4).cells[0].outputs
     assert [WIDGET in output.data for output in saved] == [False, True]
     assert (tmp_path / "lsc-notebooks" / "docs").is_dir()
+
+
+def test_every_signature_can_be_shown_as_help():
+    package = [
+        importlib.import_module(m.name)
+        for m in pkgutil.walk_packages(lsc.__path__, "lsc_core.")
+        if not m.name.endswith("__main__")
+    ]
+    things = [
+        thing
+        for module in package
+        for thing in vars(module).values()
+        if getattr(thing, "__module__", "") == module.__name__
+    ]
+    things += [member for thing in things if inspect.isclass(thing) for member in vars(thing).values()]
+    shown = [str(inspect.signature(thing)) for thing in things if inspect.isfunction(thing)]
+    assert any("KeyedVectors" in signature for signature in shown)
+
+
+def test_only_the_export_to_gensim_needs_it(monkeypatch):
+    for name in ["gensim", *(name for name in sys.modules if name.startswith("gensim."))]:
+        monkeypatch.setitem(sys.modules, name, None)
+    assert len(lsc.evaluation.judgments("SimLex-999")) == 999
+    assert "gensim" not in versions()
+    with pytest.raises(lsc.LscError, match="needs gensim"):
+        lsc.Space(("a",), np.ones((1, 2), np.float32), np.ones(1)).to_gensim()

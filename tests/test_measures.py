@@ -105,7 +105,7 @@ def test_lin_follows_its_definition(counts):
 )
 def test_similarity_agrees_with_scipy(kind, ours, theirs, binary):
     a, b = np.random.default_rng(0).integers(-6, 9, (2, 40, 12)).clip(0, 1 if binary else None)
-    assert ours(kind(a), kind(b)) == pytest.approx(list(map(theirs, a, b)))
+    assert ours(kind(a), kind(b)) == pytest.approx(list(map(theirs, a, b, strict=True)))
 
 
 def test_weighted_jaccard_by_hand():

@@ -15,16 +15,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
-        dependencies: [pinned, oldest]
+        python: ["3.14", "3.15"]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - if: matrix.dependencies == 'pinned'
-        run: make test
-      - if: matrix.dependencies == 'oldest'
-        run: |
-          python -m pip install uv
-          .ci/matrix ${{ matrix.python }} oldest
+      - run: make test

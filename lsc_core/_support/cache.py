@@ -70,7 +70,7 @@ def clear() -> None:
 def _read(path: Path) -> Arrays | None:
     try:
         arrays = read_arrays(path)
-    except (OSError, Damaged):
+    except OSError, Damaged:
         return None
     with suppress(OSError):
         os.utime(path)

@@ -4,7 +4,7 @@ import json
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from lsc_core._support.errors import LscError
 from lsc_core._support.files import replacing
 
 Arrays = dict[str, np.ndarray]
-Loaded = TypeVar("Loaded")
 
 FORMAT = 3
 """Of saved spaces and fits. Raise it with any change to what their `to_arrays` returns."""
@@ -56,7 +55,7 @@ def save(path: str | Path, kind: str, arrays: Arrays) -> None:
     write_arrays(Path(path).expanduser(), {"header": pack({"format": FORMAT, "kind": kind})} | arrays)
 
 
-def load(path: str | Path, kind: str, build: Callable[[Arrays], Loaded]) -> Loaded:
+def load[Loaded](path: str | Path, kind: str, build: Callable[[Arrays], Loaded]) -> Loaded:
     """Give `build` the arrays that `save` wrote."""
     try:
         arrays = read_arrays(Path(path).expanduser())

@@ -5,14 +5,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from threading import Event
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from lsc_core._support.errors import check_whole
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _PER_FIT = 4  # threads, which one fit still uses well
 _SHARE: ContextVar[int | None] = ContextVar("share", default=None)
@@ -33,7 +29,7 @@ def thread_count(threads: int | None) -> int:
     return min(threads, _SHARE.get() or threads)
 
 
-def side_by_side(
+def side_by_side[Job, Result](
     function: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None = None
 ) -> list[Result]:
     """`[function(job) for job in jobs]`, for independent fits, such as those of several seeds.

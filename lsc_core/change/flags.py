@@ -67,7 +67,7 @@ class Flags:
             flags.append([name for name, found in signs.items() if found] or carrying[:1])
         return flags
 
-    def _names(self, sides: "_Sides") -> np.ndarray:
+    def _names(self, sides: _Sides) -> np.ndarray:
         uses = sides.uses
         cases, periods = self.cases[uses.places], uses.periods
         left, right = (uses.windows[:, i] != OUTSIDE for i in (_LEFT, _RIGHT))
@@ -85,14 +85,14 @@ class Flags:
         uses = self.uses[self.corpus.index[term.term]] if term.term in self.corpus.index else 0
         return short and uses < _UNCOMMON * self.uses.sum()
 
-    def _amid_unknown(self, sides: "_Sides") -> np.ndarray:
+    def _amid_unknown(self, sides: _Sides) -> np.ndarray:
         windows = sides.uses.windows
         inside = (windows != OUTSIDE).sum(axis=1)
         expected = sides.sum(self.unknown_share[sides.uses.periods] * inside)
         least = np.maximum(_UNKNOWN_TIMES * expected, sides.sum(inside) * _UNKNOWN_SHARE)
         return sides.sum((windows == DROPPED).sum(axis=1)) > least
 
-    def _adjacent(self, sides: "_Sides", place: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _adjacent(self, sides: _Sides, place: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each side's commonest neighbour at this place, and its share there and on the other side."""
         column, words = sides.uses.windows[:, place], len(self.uses)
         fit = (column >= 0) & ~self.common[column]

@@ -29,7 +29,7 @@ class Standard:
         self._luck = [
             (null["distance"] / null["size"]).sum() / max(_luck(null).sum(), 1e-9) for null in nulls
         ]
-        self._drifts = list(map(_drift, searches, self._scores(searches)))
+        self._drifts = list(map(_drift, searches, self._scores(searches), strict=True))
         self.drift = self._drifts[0]
         """The ordinary drift: the median word's score."""
         self._nulls = [np.sort(_surprise(null.dropna(subset="distance"), 0)) for null in nulls]

@@ -68,7 +68,7 @@ def _pm_transcripts() -> list[bytes]:
                 # A sparse member would unpack to more than is read.
                 if match and member.type == tarfile.REGTYPE and not member.issparse():
                     files[match[1]] = archive.extractfile(member).read()  # type: ignore[union-attr]
-    except (tarfile.TarError, LscError):
+    except tarfile.TarError, LscError:
         files.clear()
     transcripts = [files[name] for name in sorted(files)]
     sha = hashlib.sha256()

@@ -39,7 +39,7 @@ class Date(NamedTuple):
     year: int
     month: int = 0
     day: int = 0
-    unsure: "DateColumn | None" = None
+    unsure: DateColumn | None = None
     """If day and month could be either way round, the column whose other dates may tell."""
 
     @property
@@ -47,7 +47,7 @@ class Date(NamedTuple):
         """How many of its parts are sure."""
         return 1 if self.unsure else 2 * (bool(self.month) + bool(self.day))
 
-    def agrees(self, other: "Date") -> bool:
+    def agrees(self, other: Date) -> bool:
         """Whether both may be the same moment, in any two time zones."""
         if self[:3] == other[:3] or (self.year == other.year and not (self.month and other.month)):
             return True

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -27,7 +27,7 @@ from lsc_core.corpus.terms import read_words
 from lsc_core.corpus.text.tokens import PROSE, TOKENISED
 from lsc_core.corpus.where import Where, parse_where, selected
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
+type Source = str | os.PathLike[str] | pd.DataFrame | Iterable[Any]
 
 
 def read_corpus(
@@ -183,7 +183,7 @@ def _parse_encoding(encoding: str) -> str:
     try:
         name = codecs.lookup(str(encoding)).name
         "a".encode(name)  # some codecs, such as hex, are not for text
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise LscError(f"There is no encoding called {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     return "utf-8-sig" if name == "utf-8" else name
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import combinations
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from lsc_core._support.errors import LscError
 from lsc_core.corpus.build import Document
 from lsc_core.corpus.labels import tidy
 
-Where: TypeAlias = str | Sequence[str] | Mapping[str, Any] | None
+type Where = str | Sequence[str] | Mapping[str, Any] | None
 _LISTED = 12
 
 

@@ -167,5 +167,5 @@ def _same(answer: Any, expected: Any) -> bool:
         if np.size(expected) and np.issubdtype(np.asarray(expected).dtype, np.number):
             return np.shape(answer) == np.shape(expected) and np.allclose(answer, expected, atol=1e-6)
         return bool(answer == expected)
-    except (TypeError, ValueError):  # an answer of quite another kind
+    except TypeError, ValueError:  # an answer of quite another kind
         return False

@@ -1,7 +1,6 @@
 """Lessons without their downloads. Running a cell clears its output, so the saved one is shown again."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import nbformat
 from IPython import get_ipython
@@ -11,12 +10,10 @@ from lsc_core._support.errors import LscError
 from lsc_core._support.files import SHIPPED
 from lsc_core.notebook.display import say
 
-Loaded = TypeVar("Loaded")
-
 _NOTE = "Not run, for want of the download."
 
 
-def optional(load: Callable[[], Loaded]) -> Loaded | None:
+def optional[Loaded](load: Callable[[], Loaded]) -> Loaded | None:
     """What `load` returns. If its data cannot be had, say how to get it and return None."""
     try:
         return load()

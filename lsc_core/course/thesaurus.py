@@ -34,7 +34,7 @@ def load() -> WordNetCorpusReader:
             return _English(nltk.data.ZipFilePathPointer(str(path), "wordnet/"), None)
     except PermissionError as error:
         raise LscError(f"Cannot read {WORDNET_FILE}: {error}") from None
-    except (OSError, zipfile.BadZipFile, zlib.error):
+    except OSError, zipfile.BadZipFile, zlib.error:
         raise discard(WORDNET_URL, WORDNET_FILE) from None
 
 

@@ -102,7 +102,7 @@ def _triples(
 
 
 def _simlex_nouns() -> pd.DataFrame:
-    """The 666 noun pairs of SimLex-999, which gensim ships, most similar first."""
+    """The 666 noun pairs of SimLex-999, most similar first."""
     return judgments("SimLex-999").iloc[111:777].sort_values("score", ascending=False, kind="stable")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from lsc_core.corpus.corpus import Corpus
 
 FORMAT = 1
-_PACKAGES = ["lsc_core", "numpy", "scipy", "pandas", "numba", "gensim"]
+_PACKAGES = ["lsc_core", "numpy", "scipy", "pandas", "numba"]
 _PATHS = {"out", "corpus", "injection_corpus", "gold", "models", "metadata"}
 
 

@@ -7,7 +7,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from lsc_core.change.analysis import Analysis
     from lsc_core.questions.comparison import Comparison
 
-Sheet: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+type Sheet = str | os.PathLike[str] | pd.DataFrame
 
 SUFFIXES = (".xlsx", ".csv", ".tsv")
 _WIDTHS = {"id": 16, "left": 60, "word": 16, "right": 60, "judgment": 18, "note": 30}

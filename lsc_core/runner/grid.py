@@ -73,7 +73,7 @@ def _parse(path: Path) -> object:
         raise LscError(f"This is not valid YAML{line}: {error.problem}.") from None
     except LscError:
         raise
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except yaml.YAMLError, ValueError, RecursionError:
         raise LscError("This cannot be read as YAML. Save it as plain UTF-8 text.") from None
 
 

@@ -100,6 +100,6 @@ def _read(path: Path) -> nbformat.NotebookNode:
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 cell.outputs, cell.execution_count = [], None
-    except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
+    except ValueError, AttributeError, TypeError, nbformat.ValidationError:
         raise LscError(f"{path.name} is not a Jupyter notebook.") from None
     return notebook

@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Condition, Lock
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from lsc_core._support.threads import check_wanted
 
-Job = TypeVar("Job")
-Chunk = TypeVar("Chunk")
 
-
-class Schedule(Generic[Job, Chunk]):
+class Schedule[Job, Chunk]:
     """Prepares a chunk from each job, and trains the chunks in order, each as `side` × `side` squares.
 
     `train(chunk, i, s)` uses rows i and contexts i XOR s. It starts as soon as round s - 1 is done with

@@ -93,7 +93,7 @@ def citations(corpus: Corpus) -> list[str]:
         kinds = {name: len(set(zip(known, values, strict=True))) for name, values in labels.items()}
         if kinds[best := max(kinds, key=kinds.__getitem__)] > len(set(known)):
             told = (label and f"{best}: {label[:_LONGEST_SOURCE]}" for label in labels[best])
-            names[shared] = list(map(_and, known, told))
+            names[shared] = list(map(_and, known, told, strict=True))
     shared = np.flatnonzero(names.duplicated(keep=False) | (names == ""))
     names[shared] = [
         _and(name, f"{corpus.unit} {i + 1}") for i, name in zip(shared, names[shared], strict=True)

@@ -45,7 +45,7 @@ def _files() -> list[tuple[str, str]]:
     path = given("semcor3.0.tar.gz") or fetch(URL, "semcor.zip")
     try:
         files = [(PurePosixPath(name).stem, data.decode("latin-1")) for name, data in _members(path)]
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError):
+    except tarfile.TarError, zipfile.BadZipFile, EOFError:
         files = []
     if not files:
         raise discard(URL, path.name) if path.suffix == ".zip" else LscError(f"{path.name} is damaged.")

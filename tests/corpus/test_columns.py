@@ -1,6 +1,7 @@
 """Tables shaped like real exports: the right date and text, or a question."""
 
 import json
+from compression import zstd
 
 import openpyxl
 import pandas as pd
@@ -9,7 +10,6 @@ from helpers import sentences_of
 from test_formats import A, B, read, same, write
 
 import lsc_core as lsc
-from lsc_core.corpus.readers.files import zstd
 
 DAYS, UNIX = ["1950-03-02", "1960-11-25"], [-625968000, -287193600]
 OTHER = ["A much later and quite different remark.", "One more of those, in other words."]

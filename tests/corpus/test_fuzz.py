@@ -6,6 +6,7 @@ import io
 import lzma
 import random
 import zipfile
+from compression import zstd
 from contextlib import suppress
 
 import pytest
@@ -17,7 +18,6 @@ from test_formats import FRAME, A, B, conllu, tei, write
 
 import lsc_core as lsc
 from lsc_core.corpus.dates import parse_year
-from lsc_core.corpus.readers.files import zstd
 from lsc_core.notebook.run import Run
 
 ROUNDS = 80

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import groupby
-from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -22,8 +21,6 @@ from lsc_core.corpus.corpus import Corpus
 from lsc_core.corpus.terms import Found
 from lsc_core.uses.index import Index
 from lsc_core.uses.static import StaticEncoder
-
-Result = TypeVar("Result")
 
 SHUFFLES = 12_000
 """About how many shuffled words show what chance gives."""
@@ -61,7 +58,7 @@ class Survey:
         blocks = line.blocks[np.searchsorted(line.bounds, places, "right") - 1]
         return (start <= blocks) & (blocks < end)
 
-    def each(
+    def each[Result](
         self, function: Callable[[Pools, np.ndarray, slice], Result], terms: Sequence[Found]
     ) -> list[Result]:
         """For each batch of terms: a function of its pools less the shift, its `spread` and its place."""
@@ -116,7 +113,7 @@ class Survey:
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.threads) as pool:
             return np.concatenate(list(pool.map(job, range(len(self._fitted)))))
 
-    def _run(self, job: Callable[[slice], Result], terms: Sequence[Found]) -> list[Result]:
+    def _run[Result](self, job: Callable[[slice], Result], terms: Sequence[Found]) -> list[Result]:
         results = []
         with (
             threadpool_limits(1, "blas"),

@@ -6,10 +6,10 @@ import gzip
 import io
 import lzma
 import re
-import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -17,11 +17,6 @@ from typing import IO, Any, NamedTuple
 
 from lsc_core._support.errors import LscError
 from lsc_core._support.files import MANIFEST
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 FREE_BYTES = 256 * 2**20
 MAX_RATIO = 100

@@ -60,7 +60,7 @@ def json_records(text: IO[str], name: str) -> Iterator[Any]:
             continue
         try:
             values: Iterable[Any] = [_DECODER.decode(line)]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             values = _values(line + text.read(), name, number)
         for value in values:
             yield from _records(value, _DEPTH)

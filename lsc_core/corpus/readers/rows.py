@@ -45,7 +45,7 @@ class Table(NamedTuple):
     rows: Iterator[Row]
     unit: str = "row"
 
-    def sampled(self) -> tuple["Table", Sample, list[list[str]]]:
+    def sampled(self) -> tuple[Table, Sample, list[list[str]]]:
         """The same table, and its first rows by column and by row."""
         if not self.header:
             raise LscError(f"{self.name} is empty.")

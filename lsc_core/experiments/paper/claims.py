@@ -217,7 +217,7 @@ def over_seeds(claims: pd.DataFrame) -> pd.DataFrame:
     seeds = pd.DataFrame([mean_interval(values) for _, values in runs["ours"]], table.index)
     table = table.assign(seed_low=seeds["low"], seed_high=seeds["high"], seeds=runs["ours"].count())
     lows, highs = np.minimum(table["low"], seeds["low"]), np.maximum(table["high"], seeds["high"])
-    words, verdicts = runs["words"].mean().round().astype(int), list(map(_verdict, lows, highs))
+    words, verdicts = runs["words"].mean().round().astype(int), list(map(_verdict, lows, highs, strict=True))
     return _sourced(table.assign(words=words, verdict=verdicts, why=runs["why"].first()).reset_index())
 
 
