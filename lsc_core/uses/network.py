@@ -21,6 +21,8 @@ _KINDS = ("bert", "roberta", "xlm-roberta", "camembert")
 _LETTERS = 16  # more than a piece has, on average
 _BATCH = 512  # pieces
 _BLOCK = 4096  # rows of weights that are rounded at a time, which bounds the memory
+# With only AVX2, two products of a weight and an input of up to 255 are added in 16 bits, and must fit.
+_LARGEST_WEIGHT = 64
 
 
 class Passage(NamedTuple):
@@ -183,17 +185,17 @@ def _fill(encoder: Any, file: Any, first_position: int) -> None:
     def whole(name: str) -> np.ndarray:
         return stored[name][:].astype(np.float32)
 
-    def rounded(part: Any, *names: str) -> None:
+    def rounded(part: Any, *names: str, largest: int = 127) -> None:
         weights, scales = [], []
         for matrix in (stored[f"{name}.weight"] for name in names):
             for start in range(0, rows := matrix.get_shape()[0], _BLOCK):
                 block = matrix[start : min(start + _BLOCK, rows)].astype(np.float32)
-                scales.append(127 / np.abs(block).max(axis=1).clip(1e-9))
+                scales.append(largest / np.abs(block).max(axis=1).clip(1e-9))
                 weights.append(np.rint(block * scales[-1][:, None]).astype(np.int8))
         part.weight, part.weight_scale = np.concatenate(weights), np.concatenate(scales)
 
     def linear(part: Any, *names: str) -> None:
-        rounded(part, *names)
+        rounded(part, *names, largest=_LARGEST_WEIGHT)
         part.bias = np.concatenate([whole(f"{name}.bias") for name in names])
 
     def norm(part: Any, name: str) -> None:
