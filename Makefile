@@ -9,7 +9,7 @@ reproduce: $(READY)
 	$(BIN)/lsc reproduce --out results
 
 test: lint $(GENSIM)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

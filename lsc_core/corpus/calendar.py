@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 YEAR, MONTH = 10_000, 100
 """What a year and a month count for. Years before Christ are negative, and 0 stands for no date."""
+DAY = np.timedelta64(1, "D")
 
 
 def code(year: int, month: int = 0, day: int = 0) -> int:
@@ -22,13 +23,13 @@ def label(date: int) -> int | str:
 def first_days(dates: ArrayLike) -> np.ndarray:
     """The first day that each date may stand for."""
     year, month, day = _parts(dates)
-    return _months(year, np.maximum(month, 1) - 1) + np.maximum(day, 1) - 1
+    return _months(year, np.maximum(month, 1) - 1) + (np.maximum(day, 1) - 1) * DAY
 
 
 def last_days(dates: ArrayLike) -> np.ndarray:
     """The last day that each date may stand for."""
     year, month, day = _parts(dates)
-    return np.where(day > 0, first_days(dates), _months(year, np.where(month > 0, month, 12)) - 1)
+    return np.where(day > 0, first_days(dates), _months(year, np.where(month > 0, month, 12)) - DAY)
 
 
 def of_days(days: np.ndarray, precision: int = 1) -> np.ndarray:

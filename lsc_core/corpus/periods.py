@@ -9,7 +9,7 @@ import numpy as np
 
 from lsc_core._support.errors import LscError
 from lsc_core.corpus import calendar
-from lsc_core.corpus.calendar import MONTH, YEAR, first_days, last_days, of_days
+from lsc_core.corpus.calendar import DAY, MONTH, YEAR, first_days, last_days, of_days
 
 Period = int | str
 """A period's name: its first year, or its first month or day as in "2020-03". Also a group's name."""
@@ -148,15 +148,16 @@ def _starts(days: np.ndarray, width: int | str) -> np.ndarray:
     if isinstance(width, int):
         return of_days(days) // (width * YEAR) * (width * YEAR)
     if width in ("day", "week"):
-        return of_days(days - (days.astype(np.int64) + 3) % 7 * (width == "week"))
+        return of_days(days - (days.astype(np.int64) + 3) % 7 * (width == "week") * DAY)
     months = days.astype("M8[M]")
-    return of_days((months - months.astype(np.int64) % 3 * (width == "quarter")).astype("M8[D]"), MONTH)
+    past = months.astype(np.int64) % 3 * (width == "quarter")
+    return of_days((months - past.astype("m8[M]")).astype("M8[D]"), MONTH)
 
 
 def _grid(dates: np.ndarray, width: int | str) -> tuple[int, ...]:
     """Every period from the first to the last that surely has a document."""
     days = first_days(dates[exact] if (exact := _exact(dates, width)).any() else dates)
-    return tuple(np.unique(_starts(np.arange(days.min(), days.max() + 1), width)).tolist())
+    return tuple(np.unique(_starts(np.arange(days.min(), days.max() + DAY), width)).tolist())
 
 
 def _exact(dates: np.ndarray, width: int | str) -> np.ndarray:

@@ -83,7 +83,7 @@ def _kwic(rng: Generator) -> Case:
 def _count_contexts(rng: Generator) -> Case:
     tokens, window = _sentence(rng), int(rng.integers(1, 5))
     word, places = str(rng.choice(tokens)), np.equal.outer(tokens, _WORDS).astype(int)
-    band = linalg.toeplitz([0 < gap <= window for gap in range(len(tokens))])
+    band = linalg.toeplitz([int(0 < gap <= window) for gap in range(len(tokens))])
     row = (places.T @ band @ places)[_WORDS.index(word)].tolist()
     return tokens, word, window, {context: n for context, n in zip(_WORDS, row, strict=True) if n}
 
@@ -218,7 +218,7 @@ def _use_vector(rng: Generator) -> Case:
     while True:
         tokens, vectors = _sentence(rng), _numbers(rng, 4, 2)  # the fifth word has no vector
         place = int(rng.integers(len(tokens)))
-        band = linalg.toeplitz([0 < gap <= window for gap in range(len(tokens))])
+        band = linalg.toeplitz([int(0 < gap <= window) for gap in range(len(tokens))])
         total = band[place] @ np.equal.outer(tokens, _WORDS[:4]).astype(int) @ vectors
         if (length := math.hypot(*total)) > 0.001:
             return tokens, place, window, dict(zip(_WORDS, vectors, strict=False)), total / length

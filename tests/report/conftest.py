@@ -44,7 +44,6 @@ class Firefox:
             f"{address}/session", 60, suppress_origin=True, http_no_proxy=["*"]
         )
         self.send("session.new", capabilities={})
-        self.tab = self.send("browsingContext.create", type="tab")["context"]
 
     def send(self, method, **params):
         self.socket.send(json.dumps({"id": 1, "method": method, "params": params}))
@@ -53,6 +52,8 @@ class Firefox:
         return answer["result"]
 
     def open(self, url, width):
+        """In a new tab, where no timer of the last page can disturb the navigation."""
+        self.tab = self.send("browsingContext.create", type="tab")["context"]
         self.send("browsingContext.setViewport", context=self.tab, viewport={"width": width, "height": 720})
         self.send("browsingContext.navigate", context=self.tab, url=url, wait="complete")
 
@@ -87,6 +88,8 @@ def firefox(tmp_path):
     environment = os.environ | {"HOME": str(tmp_path), "MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"}
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
         try:
-            yield Firefox(next(line.split()[-1] for line in process.stderr if "BiDi listening" in line))
+            browser = Firefox(next(line.split()[-1] for line in process.stderr if "BiDi listening" in line))
+            yield browser
+            browser.socket.shutdown()
         finally:
             process.terminate()
