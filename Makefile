@@ -21,10 +21,10 @@ lab: $(READY)
 	$(BIN)/lsc lab .
 
 # Refresh the notebooks' saved outputs and figures/.
-notebooks: $(READY) $(GENSIM)
+notebooks: $(GENSIM)
 	$(BIN)/python notebooks/refresh.py
 
-benchmark: $(READY) $(GENSIM)
+benchmark: $(GENSIM)
 	$(BIN)/python benchmarks/speed.py
 
 $(READY): requirements.txt pyproject.toml

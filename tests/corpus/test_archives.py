@@ -8,6 +8,7 @@ import os
 import sys
 import zipfile
 import zlib
+from compression import zstd
 
 import pandas as pd
 import pytest
@@ -34,7 +35,7 @@ BOMBS = {
     "1950.txt.bz2": lambda: bz2.compress(BLANK),
     "1950.xml.xz": lambda: lzma.compress(b"<TEI>" + BLANK),
     "late.csv.gz": lambda: gzip.compress(b"date,text\n1950,a\n" + (b" " * 999 + b"\n") * 4000),
-    "1950.txt.zst": lambda: files.zstd.compress(BLANK),
+    "1950.txt.zst": lambda: zstd.compress(BLANK),
     "blank.csv.gz": lambda: gzip.compress(b"date,text\n" + b"\n" * 2**17),
     "blank.zip": lambda: zipped({"a.jsonl": b"\n" * 2**17}),
     "1950.html.gz": lambda: gzip.compress(BLANK),
